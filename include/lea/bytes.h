@@ -1,0 +1,56 @@
+/* Byte order, XOR and wiping: independent of the host's endianness and of alignment. */
+#ifndef LEA_BYTES_H
+#define LEA_BYTES_H
+
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#if __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+#define LEA_LITTLE(bits, x) (x)
+#define LEA_BIG(bits, x) __builtin_bswap##bits(x)
+#else
+#define LEA_LITTLE(bits, x) __builtin_bswap##bits(x)
+#define LEA_BIG(bits, x) (x)
+#endif
+
+/* Defines lea_load_le32, lea_store_le32 and their kin. */
+#define LEA_DEFINE_ACCESS(name, bits, ORDER)                                                       \
+    static inline uint##bits##_t lea_load_##name(const uint8_t *bytes)                             \
+    {                                                                                              \
+        uint##bits##_t value;                                                                      \
+        memcpy(&value, bytes, sizeof value);                                                       \
+        return ORDER(bits, value);                                                                 \
+    }                                                                                              \
+    static inline void lea_store_##name(uint8_t *bytes, uint##bits##_t value)                      \
+    {                                                                                              \
+        value = ORDER(bits, value);                                                                \
+        memcpy(bytes, &value, sizeof value);                                                       \
+    }
+
+LEA_DEFINE_ACCESS(le32, 32, LEA_LITTLE)
+LEA_DEFINE_ACCESS(le64, 64, LEA_LITTLE)
+LEA_DEFINE_ACCESS(be32, 32, LEA_BIG)
+LEA_DEFINE_ACCESS(be64, 64, LEA_BIG)
+
+/* out = a ^ b, for one 16-byte block. `out` may be either input. */
+static inline void lea_xor_block(uint8_t *out, const uint8_t *a, const uint8_t *b)
+{
+    uint64_t x[2];
+    uint64_t y[2];
+
+    memcpy(x, a, sizeof x);
+    memcpy(y, b, sizeof y);
+    x[0] ^= y[0];
+    x[1] ^= y[1];
+    memcpy(out, x, sizeof x);
+}
+
+/* Zeroes a secret. The empty assembly claims to read it, so the compiler must keep the stores. */
+static inline void lea_wipe(void *secret, size_t size)
+{
+    memset(secret, 0, size);
+    __asm__ volatile("" : : "r"(secret) : "memory");
+}
+
+#endif

@@ -1,0 +1,16 @@
+/* What the processor, the operating system and the user together allow the kernels to use. */
+#ifndef LEA_CPU_H
+#define LEA_CPU_H
+
+#include <stdint.h>
+
+/* A set of the architecture's LEA_X86_... bits. */
+typedef uint32_t lea_features;
+
+/* The environment variable with which OpenSSL narrows the features here, or NULL if none does. */
+extern const char *const lea_capability_variable;
+
+/* Probes this processor. `capabilities` is that variable's value, or NULL when it is unset. */
+lea_features lea_probe_cpu(const char *capabilities);
+
+#endif

@@ -1,0 +1,24 @@
+/* The x86-64 feature rules, apart from the probing so that tests can make up processors. */
+#ifndef LEA_CPU_X86_H
+#define LEA_CPU_X86_H
+
+#include "lea/cpu.h"
+
+enum {
+    LEA_X86_SSE2 = 1 << 0,
+    LEA_X86_AVX2 = 1 << 1,
+    LEA_X86_PCLMUL = 1 << 2, /* with SSSE3, for the byte swap */
+    LEA_X86_VPCLMUL = 1 << 3,
+};
+
+/* The first two are also the first two words of OPENSSL_ia32cap. */
+struct lea_x86_cpu {
+    uint64_t leaf1; /* CPUID leaf 1, ECX:EDX */
+    uint64_t leaf7; /* CPUID leaf 7, ECX:EBX; 0 on a processor without it */
+    uint64_t xcr0;  /* XGETBV; 0 unless leaf 1 has OSXSAVE */
+};
+
+/* Pure. `ia32cap` is OPENSSL_ia32cap's value or NULL; it can take features away but add none. */
+lea_features lea_x86_features(const struct lea_x86_cpu *cpu, const char *ia32cap);
+
+#endif

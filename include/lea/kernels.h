@@ -1,0 +1,68 @@
+/*
+ * The contract between the modes and the code that does the arithmetic.
+ *
+ * A kernel takes whole blocks: any count (zero too) at any alignment. `out` either equals `in` or
+ * doesn't overlap it. A kernel touches nothing outside its buffers, and no branch or address in it
+ * depends on a key or on text.
+ */
+#ifndef LEA_KERNELS_H
+#define LEA_KERNELS_H
+
+#include "lea/cpu.h"
+#include "lea/key.h"
+
+/* Exactly one block, at the lowest latency. */
+typedef void lea_block_kernel(const struct lea_key *key, uint8_t *out, const uint8_t *in);
+
+typedef void lea_ecb_kernel(const struct lea_key *key, uint8_t *out, const uint8_t *in,
+                            size_t blocks);
+
+/* `state` is the mode's counter, IV or tweak. It is left ready for the block after the last. */
+typedef void lea_mode_kernel(const struct lea_key *key, uint8_t *out, const uint8_t *in,
+                             size_t blocks, uint8_t state[LEA_BLOCK_SIZE]);
+
+struct lea_backend {
+    const char *name;
+    lea_features needs;
+    /* Serial work, which an architecture's back ends share. */
+    lea_block_kernel *encrypt_block;
+    lea_mode_kernel *cbc_encrypt;
+    /* Parallel work. */
+    lea_ecb_kernel *ecb_encrypt;
+    lea_ecb_kernel *ecb_decrypt;
+    lea_mode_kernel *ctr32; /* the last four bytes count, big-endian, and wrap without a carry */
+    lea_mode_kernel *cbc_decrypt;
+    lea_mode_kernel *xts_encrypt; /* the tweak is the one that has already been encrypted */
+    lea_mode_kernel *xts_decrypt;
+};
+
+/* Powers of the hash key, in a layout private to the GHASH that made them. */
+struct lea_ghash_key {
+    _Alignas(16) uint64_t words[128];
+};
+
+typedef void lea_ghash_init_kernel(struct lea_ghash_key *key, const uint8_t h[LEA_BLOCK_SIZE]);
+
+/* `digest` is the running value, in the byte order of SP 800-38D. It starts as zeros. */
+typedef void lea_ghash_kernel(const struct lea_ghash_key *key, uint8_t digest[LEA_BLOCK_SIZE],
+                              const uint8_t *in, size_t blocks);
+
+/* GHASH has its own table because carry-less multiplication is a separate CPU feature. */
+struct lea_ghash {
+    const char *name;
+    lea_features needs;
+    lea_ghash_init_kernel *init;
+    lea_ghash_kernel *update;
+};
+
+/* All that this build holds, fastest first. The last row of each is portable and needs nothing. */
+extern const struct lea_backend lea_backends[];
+extern const size_t lea_backend_count;
+extern const struct lea_ghash lea_ghashes[];
+extern const size_t lea_ghash_count;
+
+/* The fastest row that `features` can run. Both are pure, and never return NULL. */
+const struct lea_backend *lea_select_backend(lea_features features);
+const struct lea_ghash *lea_select_ghash(lea_features features);
+
+#endif
