@@ -1,0 +1,1 @@
+"""What the tests share: the thing under test, ways to drive it, and references."""

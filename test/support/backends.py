@@ -1,0 +1,43 @@
+"""The back ends, and how to make the provider choose each one."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from support.target import Target
+
+# Bits of OPENSSL_ia32cap's first word, then of its second.
+SSE2 = 1 << 26
+AVX2 = 1 << 5
+AVX512F = 1 << 16
+VPCLMULQDQ = 1 << 42
+
+
+@dataclass(frozen=True)
+class Backend:
+    name: str  # "KERNELS-GHASH", both as in the build info
+    cpu_flags: str  # what it needs, as /proc/cpuinfo spells it
+    variables: dict[str, str]  # these hide every faster choice
+
+    def runs_here(self) -> bool:
+        return set(self.cpu_flags.split()) <= set(Path("/proc/cpuinfo").read_text().split())
+
+
+def _without(first: int = 0, second: int = 0) -> dict[str, str]:
+    return {"OPENSSL_ia32cap": f"~{first:#x}:~{second:#x}"}
+
+
+BACKENDS = [
+    Backend("avx2-vpclmul", "avx2 vpclmulqdq", _without(second=AVX512F)),
+    Backend("avx2-pclmul", "avx2 pclmulqdq", _without(second=AVX512F | VPCLMULQDQ)),
+    Backend("sse2-pclmul", "ssse3 pclmulqdq", _without(second=AVX512F | VPCLMULQDQ | AVX2)),
+    Backend("portable-portable", "", _without(first=SSE2)),
+]
+
+
+def chosen_backend(target: Target) -> str:
+    """What the provider's build info says it runs on, in the form of `Backend.name`."""
+    listing = target.openssl("list", "-providers", "-verbose", "-provider", "lea", text=True).stdout
+    found = re.search(r"backend=(\w+) ghash=(\w+)", listing)
+    assert found, listing
+    return "-".join(found.groups())
