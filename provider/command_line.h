@@ -1,0 +1,47 @@
+/*
+ * Recognises a run of the `openssl` program from its command line. Pure: the operating system's
+ * part is in host_os.h.
+ *
+ * The parser takes the arguments as one string of bytes, each argument followed by a zero byte, in
+ * pieces of any size. Its memory is fixed however long they are.
+ */
+#ifndef LEA_COMMAND_LINE_H
+#define LEA_COMMAND_LINE_H
+
+#include <stddef.h>
+
+enum lea_subcommand {
+    LEA_SUBCOMMAND_NONE, /* another program, or a subcommand that isn't listed here */
+    LEA_SUBCOMMAND_ENC,
+    LEA_SUBCOMMAND_SPEED,
+    LEA_SUBCOMMAND_MAC,
+    LEA_SUBCOMMAND_KDF,
+};
+
+/* All zero for a command that isn't recognised. */
+struct lea_command {
+    enum lea_subcommand subcommand;
+    /* Never too low. Too high if another option's value is spelt "-provider". */
+    size_t provider_options;
+};
+
+/* Starts as all zero. It holds pieces of arguments, which may be keys, until it is finished. */
+struct lea_command_parser {
+    enum {
+        LEA_EXPECT_PROGRAM,
+        LEA_EXPECT_SUBCOMMAND,
+        LEA_EXPECT_OPTION,
+        LEA_EXPECT_NOTHING,
+    } expecting;
+    char word[32]; /* the start of the current argument; of its base name, for the program */
+    size_t length; /* stops at sizeof word, which means that the argument didn't fit */
+    struct lea_command command;
+};
+
+/* Folders in the program's path are separated by '/'. */
+void lea_command_parser_feed(struct lea_command_parser *parser, const char *bytes, size_t size);
+
+/* Wipes the parser. A command line that stops in the middle of an argument isn't recognised. */
+struct lea_command lea_command_parser_finish(struct lea_command_parser *parser);
+
+#endif

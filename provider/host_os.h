@@ -1,0 +1,16 @@
+/* What host.c needs from the operating system. */
+#ifndef LEA_HOST_OS_H
+#define LEA_HOST_OS_H
+
+#include "command_line.h"
+
+/* To be cast to the function's real type. */
+typedef void (*lea_function)(void);
+
+/* This process's command. It is all zero when the command line can't be read or trusted. */
+struct lea_command lea_os_command(void);
+
+/* The function `name` of the loaded library that holds `neighbour`, or NULL. Loads nothing. */
+lea_function lea_os_find_function(lea_function neighbour, const char *name);
+
+#endif
