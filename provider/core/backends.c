@@ -1,0 +1,48 @@
+/* The tables of back ends, and the choice among them. */
+#include "backends.h"
+
+#ifdef LEA_ARCH_X86_64
+#include "lea/cpu_x86.h"
+
+LEA_DECLARE_SERIAL_KERNELS(scalar);
+LEA_DECLARE_PARALLEL_KERNELS(avx2);
+LEA_DECLARE_PARALLEL_KERNELS(sse2);
+LEA_DECLARE_GHASH_KERNELS(vpclmul256);
+LEA_DECLARE_GHASH_KERNELS(pclmul);
+#endif
+
+const struct lea_backend lea_backends[] = {
+#ifdef LEA_ARCH_X86_64
+    LEA_BACKEND(avx2, scalar, LEA_X86_AVX2),
+    LEA_BACKEND(sse2, scalar, LEA_X86_SSE2),
+#endif
+    LEA_BACKEND(portable, portable, 0),
+};
+const size_t lea_backend_count = sizeof lea_backends / sizeof lea_backends[0];
+
+const struct lea_ghash lea_ghashes[] = {
+#ifdef LEA_ARCH_X86_64
+    LEA_GHASH("vpclmul", vpclmul256, LEA_X86_VPCLMUL | LEA_X86_AVX2),
+    LEA_GHASH("pclmul", pclmul, LEA_X86_PCLMUL),
+#endif
+    LEA_GHASH("portable", portable, 0),
+};
+const size_t lea_ghash_count = sizeof lea_ghashes / sizeof lea_ghashes[0];
+
+const struct lea_backend *lea_select_backend(lea_features features)
+{
+    size_t row = 0;
+
+    while (row + 1 < lea_backend_count && (lea_backends[row].needs & ~features) != 0)
+        row++;
+    return &lea_backends[row];
+}
+
+const struct lea_ghash *lea_select_ghash(lea_features features)
+{
+    size_t row = 0;
+
+    while (row + 1 < lea_ghash_count && (lea_ghashes[row].needs & ~features) != 0)
+        row++;
+    return &lea_ghashes[row];
+}

@@ -1,0 +1,41 @@
+/* What an architecture's tables are made from. A kernel's name is lea_<back end>_<work>. */
+#ifndef LEA_BACKENDS_H
+#define LEA_BACKENDS_H
+
+#include "lea/kernels.h"
+
+#define LEA_DECLARE_SERIAL_KERNELS(name)                                                           \
+    lea_block_kernel lea_##name##_encrypt_block;                                                   \
+    lea_mode_kernel lea_##name##_cbc_encrypt
+
+#define LEA_DECLARE_PARALLEL_KERNELS(name)                                                         \
+    lea_ecb_kernel lea_##name##_ecb_encrypt, lea_##name##_ecb_decrypt;                             \
+    lea_mode_kernel lea_##name##_ctr32, lea_##name##_cbc_decrypt, lea_##name##_xts_encrypt,        \
+        lea_##name##_xts_decrypt
+
+#define LEA_DECLARE_GHASH_KERNELS(name)                                                            \
+    lea_ghash_init_kernel lea_##name##_ghash_init;                                                 \
+    lea_ghash_kernel lea_##name##_ghash_update
+
+/* A row of lea_backends. */
+#define LEA_BACKEND(parallel, serial, features)                                                    \
+    {                                                                                              \
+        .name = #parallel, .needs = (features), .encrypt_block = lea_##serial##_encrypt_block,     \
+        .cbc_encrypt = lea_##serial##_cbc_encrypt, .ecb_encrypt = lea_##parallel##_ecb_encrypt,    \
+        .ecb_decrypt = lea_##parallel##_ecb_decrypt, .ctr32 = lea_##parallel##_ctr32,              \
+        .cbc_decrypt = lea_##parallel##_cbc_decrypt, .xts_encrypt = lea_##parallel##_xts_encrypt,  \
+        .xts_decrypt = lea_##parallel##_xts_decrypt,                                               \
+    }
+
+/* A row of lea_ghashes. `label` is what users see in the build info. */
+#define LEA_GHASH(label, kernels, features)                                                        \
+    {                                                                                              \
+        .name = (label), .needs = (features), .init = lea_##kernels##_ghash_init,                  \
+        .update = lea_##kernels##_ghash_update,                                                    \
+    }
+
+LEA_DECLARE_SERIAL_KERNELS(portable);
+LEA_DECLARE_PARALLEL_KERNELS(portable);
+LEA_DECLARE_GHASH_KERNELS(portable);
+
+#endif
