@@ -1,2 +1,21 @@
 # The programs that the tests drive. They land in test/ of the build folder.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+add_library(test_protocol STATIC programs/protocol.c)
+
+# It takes only OpenSSL's headers here, and opens whichever libcrypto a test names.
+add_executable(evp_driver programs/evp_driver.c programs/libcrypto.c)
+target_include_directories(evp_driver SYSTEM PRIVATE ${OPENSSL_INCLUDE_DIR})
+target_link_libraries(evp_driver PRIVATE test_protocol ${CMAKE_DL_LIBS})
+
+find_path(CRYPTOPP_INCLUDE_DIR cryptopp/lea.h)
+find_library(CRYPTOPP_LIBRARY NAMES cryptopp crypto++)
+if(CRYPTOPP_INCLUDE_DIR AND CRYPTOPP_LIBRARY)
+  enable_language(CXX)
+  add_executable(oracle programs/oracle.cpp)
+  target_compile_features(oracle PRIVATE cxx_std_17)
+  target_include_directories(oracle SYSTEM PRIVATE ${CRYPTOPP_INCLUDE_DIR})
+  target_link_libraries(oracle PRIVATE test_protocol ${CRYPTOPP_LIBRARY})
+else()
+  message(STATUS "Crypto++ was not found: the tests that compare with it will be skipped")
+endif()

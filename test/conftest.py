@@ -1,11 +1,15 @@
 """Options and fixtures. Write the options as --name=VALUE, or pytest takes VALUE for a test."""
 
+import functools
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from support.backends import BACKENDS, chosen_backend
+from support.ciphers import need_settled_aes
+from support.evp import Evp
+from support.oracle import Oracle
 from support.target import ROOT, Installation, Target
 from support.tools import need
 
@@ -29,11 +33,17 @@ def pytest_addoption(parser):
 
 
 def pytest_generate_tests(metafunc):
-    if "each_openssl" in metafunc.fixturenames:
-        prefixes = metafunc.config.getoption("openssl_prefix")
-        choices = [pytest.param(None, id="system")]
-        choices += [pytest.param(prefix, id=prefix.name) for prefix in prefixes]
-        metafunc.parametrize("each_openssl", choices, indirect=True, scope="session")
+    backends = [pytest.param(backend, id=backend.name) for backend in BACKENDS]
+    prefixes = metafunc.config.getoption("openssl_prefix")
+    others = [pytest.param(prefix, id=prefix.name) for prefix in prefixes]
+    variants = {
+        "each_backend": backends,
+        "each_openssl": [pytest.param(None, id="system"), *others],
+        "each_variant": [*backends, *others],
+    }
+    for fixture, choices in variants.items():
+        if fixture in metafunc.fixturenames:
+            metafunc.parametrize(fixture, choices, indirect=True)
 
 
 def pytest_collection_modifyitems(config, items):
@@ -53,20 +63,54 @@ def target(pytestconfig):
     return target
 
 
-@pytest.fixture(scope="session", params=BACKENDS, ids=lambda backend: backend.name)
-def each_backend(request, target):
-    """The target, narrowed to each back end in turn."""
-    backend = request.param
-    if not backend.runs_here():
-        pytest.skip(f"this CPU can't run {backend.name}")
-    narrowed = target.with_env(**backend.variables)
-    assert chosen_backend(narrowed) == backend.name
+@functools.cache
+def vary(target, variant):
+    """The target on a Backend, or under the OpenSSL at a prefix. None leaves it as it is."""
+    if variant is None:
+        return target
+    if isinstance(variant, Path):
+        return replace(target, installation=Installation(variant.resolve() / "bin" / "openssl"))
+    if not variant.runs_here():
+        pytest.skip(f"this CPU can't run {variant.name}")
+    narrowed = target.with_env(**variant.variables)
+    assert chosen_backend(narrowed) == variant.name
     return narrowed
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture
+def each_backend(request, target):
+    """The target, narrowed to each back end in turn."""
+    return vary(target, request.param)
+
+
+@pytest.fixture
 def each_openssl(request, target):
     """The target under the system's OpenSSL, then under each --openssl-prefix."""
-    if request.param is None:
-        return target
-    return replace(target, installation=Installation(request.param.resolve() / "bin" / "openssl"))
+    return vary(target, request.param)
+
+
+@pytest.fixture
+def each_variant(request, target):
+    """The target on each back end, then under each --openssl-prefix."""
+    return vary(target, request.param)
+
+
+@pytest.fixture
+def evp(each_variant):
+    """libcrypto with the provider loaded, in a process of its own."""
+    with Evp(each_variant) as evp:
+        yield evp
+
+
+@pytest.fixture
+def oracle(target):
+    with Oracle(target) as oracle:
+        yield oracle
+
+
+@pytest.fixture(params=["LEA", pytest.param("AES", marks=pytest.mark.slow)])
+def family(request, evp):
+    """Runs a test on AES as well, to prove that what it asks of LEA is what AES does."""
+    if request.param == "AES":
+        need_settled_aes(evp.target)
+    return request.param

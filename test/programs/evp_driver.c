@@ -1,0 +1,430 @@
+/*
+ * evp_driver LIBCRYPTO: makes the calls that support/evp.py asks for, with the `default` and `lea`
+ * providers loaded. The comment on each command lists its arguments.
+ *
+ * A reply is "STATUS LENGTH HEX", then a tab before each reason on the error queue.
+ */
+#include <stdio.h>
+#include <string.h>
+
+#include <openssl/core_dispatch.h>
+
+#include "libcrypto.h"
+#include "protocol.h"
+
+#define COUNT(array) (sizeof(array) / sizeof *(array))
+#define BLOCK_SIZE 16
+#define MAX_CONTEXTS 64
+#define MAX_PARAMS 8
+
+struct reply {
+    int status;
+    long long length;
+    struct buffer data;
+};
+
+static OSSL_PROVIDER *lea;
+static EVP_CIPHER_CTX *contexts[MAX_CONTEXTS];
+
+static EVP_CIPHER_CTX **read_slot(void)
+{
+    long long slot = read_number();
+
+    if (slot < 0 || slot >= MAX_CONTEXTS)
+        die("no such context");
+    return &contexts[slot];
+}
+
+/* SLOT, whose context is made on first use. */
+static EVP_CIPHER_CTX *read_context(void)
+{
+    EVP_CIPHER_CTX **slot = read_slot();
+
+    if (*slot == NULL)
+        *slot = crypto.EVP_CIPHER_CTX_new();
+    return *slot;
+}
+
+/* Integers travel in little-endian order, and a parameter holds them in the host's. */
+static void swap_integer(const OSSL_PARAM *param)
+{
+    uint8_t *bytes = param->data;
+
+    if (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ || bytes == NULL ||
+        param->data_type > OSSL_PARAM_UNSIGNED_INTEGER)
+        return;
+    for (size_t i = 0; i < param->data_size / 2; i++) {
+        uint8_t low = bytes[i];
+
+        bytes[i] = bytes[param->data_size - 1 - i];
+        bytes[param->data_size - 1 - i] = low;
+    }
+}
+
+/* PARAMS: "NAME TYPE SIZE BYTES" for each, to the end of the line. NULL if there is none. */
+static OSSL_PARAM *read_params(void)
+{
+    static OSSL_PARAM params[MAX_PARAMS + 1];
+    size_t count = 0;
+
+    for (; more_words() && count < MAX_PARAMS; count++) {
+        OSSL_PARAM *param = &params[count];
+
+        param->key = read_word();
+        param->data_type = (unsigned)read_number();
+        param->data_size = (size_t)read_number();
+        param->data = read_bytes().data;
+        param->return_size = OSSL_PARAM_UNMODIFIED;
+        swap_integer(param);
+    }
+    params[count].key = NULL;
+    return count > 0 ? params : NULL;
+}
+
+struct transfer {
+    struct buffer in;
+    struct buffer out;
+};
+
+/* TRANSFER: "BYTES ROOM IN OUT". IN and OUT are misalignments, or OUT is one of these. */
+enum {
+    OUT_IN_PLACE = -1,
+    OUT_NULL = -2,
+};
+
+static struct transfer read_transfer(void)
+{
+    struct buffer bytes = read_bytes();
+    size_t room = (size_t)read_number();
+    size_t in_offset = (size_t)read_number();
+    long long out_offset = read_number();
+    struct transfer transfer = {{NULL, 0}, {NULL, 0}};
+
+    if (bytes.data != NULL) {
+        transfer.in = new_buffer(room > bytes.size ? room : bytes.size, in_offset);
+        transfer.in.size = bytes.size;
+        memcpy(transfer.in.data, bytes.data, bytes.size);
+    }
+    if (out_offset == OUT_IN_PLACE)
+        transfer.out = (struct buffer){transfer.in.data, room};
+    else if (out_offset != OUT_NULL)
+        transfer.out = new_buffer(room, (size_t)out_offset);
+    return transfer;
+}
+
+/* NAME PROPERTIES. The reply's bytes are text: the block, key and IV sizes, and the flags. */
+static struct reply describe(void)
+{
+    const char *name = read_word();
+    EVP_CIPHER *cipher = crypto.EVP_CIPHER_fetch(NULL, name, read_word());
+
+    if (cipher == NULL)
+        return (struct reply){0};
+
+    struct buffer text = new_buffer(80, 0);
+    int length =
+        snprintf((char *)text.data, text.size, "%d %d %d %lu",
+                 crypto.EVP_CIPHER_get_block_size(cipher), crypto.EVP_CIPHER_get_key_length(cipher),
+                 crypto.EVP_CIPHER_get_iv_length(cipher), crypto.EVP_CIPHER_get_flags(cipher));
+
+    crypto.EVP_CIPHER_free(cipher);
+    return (struct reply){1, length, text};
+}
+
+/* SLOT NAME KEY IV DIRECTION PARAMS. The name "-" keeps the context's cipher. */
+static struct reply init(void)
+{
+    EVP_CIPHER_CTX *context = read_context();
+    const char *name = read_word();
+    struct buffer key = read_bytes();
+    struct buffer iv = read_bytes();
+    int direction = (int)read_number();
+    EVP_CIPHER *cipher = NULL;
+
+    if (strcmp(name, "-") != 0) {
+        cipher = crypto.EVP_CIPHER_fetch(NULL, name, NULL);
+        if (cipher == NULL)
+            die("no such cipher");
+    }
+
+    int status =
+        crypto.EVP_CipherInit_ex2(context, cipher, key.data, iv.data, direction, read_params());
+
+    crypto.EVP_CIPHER_free(cipher);
+    return (struct reply){.status = status};
+}
+
+/* SLOT TRANSFER */
+static struct reply update(void)
+{
+    EVP_CIPHER_CTX *context = read_context();
+    struct transfer io = read_transfer();
+    int length = 0;
+    int status =
+        crypto.EVP_CipherUpdate(context, io.out.data, &length, io.in.data, (int)io.in.size);
+
+    return (struct reply){status, length, io.out};
+}
+
+/* SLOT ROOM */
+static struct reply final(void)
+{
+    EVP_CIPHER_CTX *context = read_context();
+    struct buffer out = new_buffer((size_t)read_number(), 0);
+    int length = 0;
+    int status = crypto.EVP_CipherFinal_ex(context, out.data, &length);
+
+    return (struct reply){status, length, out};
+}
+
+/* SLOT TRANSFER */
+static struct reply one_shot(void)
+{
+    EVP_CIPHER_CTX *context = read_context();
+    struct transfer io = read_transfer();
+    int result = crypto.EVP_Cipher(context, io.out.data, io.in.data, (unsigned)io.in.size);
+
+    return (struct reply){result >= 0, result, io.out};
+}
+
+/* SLOT COUNT QUEUE: that many times, updates with the queue's first block and appends the output.
+ */
+static struct reply iterate(void)
+{
+    EVP_CIPHER_CTX *context = read_context();
+    long long count = read_number();
+    struct buffer queue = read_bytes();
+
+    if (queue.size < BLOCK_SIZE)
+        die("the queue needs a block");
+    while (count-- > 0) {
+        uint8_t out[2 * BLOCK_SIZE];
+        int length = 0;
+
+        if (!crypto.EVP_CipherUpdate(context, out, &length, queue.data, BLOCK_SIZE) ||
+            length != BLOCK_SIZE)
+            return (struct reply){0};
+        memmove(queue.data, queue.data + BLOCK_SIZE, queue.size - BLOCK_SIZE);
+        memcpy(queue.data + queue.size - BLOCK_SIZE, out, BLOCK_SIZE);
+    }
+    return (struct reply){1, (long long)queue.size, queue};
+}
+
+/* SLOT TYPE NUMBER BYTES */
+static struct reply control(void)
+{
+    EVP_CIPHER_CTX *context = read_context();
+    int type = (int)read_number();
+    int number = (int)read_number();
+    struct buffer bytes = read_bytes();
+    int status = crypto.EVP_CIPHER_CTX_ctrl(context, type, number, bytes.data);
+
+    return (struct reply){status, (long long)bytes.size, bytes};
+}
+
+/* SLOT NUMBER */
+static struct reply set_padding(void)
+{
+    EVP_CIPHER_CTX *context = read_context();
+
+    return (struct reply){.status = crypto.EVP_CIPHER_CTX_set_padding(context, (int)read_number())};
+}
+
+/* SLOT NUMBER */
+static struct reply set_key_length(void)
+{
+    EVP_CIPHER_CTX *context = read_context();
+    int length = (int)read_number();
+
+    return (struct reply){.status = crypto.EVP_CIPHER_CTX_set_key_length(context, length)};
+}
+
+/* SLOT PARAMS */
+static struct reply set_params(void)
+{
+    EVP_CIPHER_CTX *context = read_context();
+
+    return (struct reply){.status = crypto.EVP_CIPHER_CTX_set_params(context, read_params())};
+}
+
+/* SLOT PARAMS. Replies with the first one, whose length is -1 if it was left alone. */
+static struct reply get_param(void)
+{
+    EVP_CIPHER_CTX *context = read_context();
+    OSSL_PARAM *param = read_params();
+
+    if (param == NULL)
+        die("expected a parameter");
+
+    int status = crypto.EVP_CIPHER_CTX_get_params(context, param);
+    struct buffer value = {param->data, param->data != NULL ? param->data_size : 0};
+
+    if (status <= 0 || param->return_size == OSSL_PARAM_UNMODIFIED)
+        return (struct reply){status, -1, value};
+    swap_integer(param);
+    if (param->data_type == OSSL_PARAM_OCTET_PTR && param->data != NULL)
+        value = (struct buffer){*(uint8_t **)param->data, param->return_size};
+    return (struct reply){status, (long long)param->return_size, value};
+}
+
+/* SLOT SOURCE_SLOT */
+static struct reply copy(void)
+{
+    EVP_CIPHER_CTX *context = read_context();
+
+    return (struct reply){.status = crypto.EVP_CIPHER_CTX_copy(context, read_context())};
+}
+
+/* SLOT */
+static struct reply free_context(void)
+{
+    EVP_CIPHER_CTX **slot = read_slot();
+
+    crypto.EVP_CIPHER_CTX_free(*slot);
+    *slot = NULL;
+    return (struct reply){.status = 1};
+}
+
+/* The commands below go around EVP, which never passes on a wrong size, to the dispatch table. */
+static const OSSL_DISPATCH *direct_table;
+static void *direct_context;
+
+static const OSSL_DISPATCH *direct(int function_id)
+{
+    for (const OSSL_DISPATCH *entry = direct_table; entry && entry->function_id != 0; entry++)
+        if (entry->function_id == function_id)
+            return entry;
+    die("no such function in the dispatch table");
+}
+
+static void free_direct_context(void)
+{
+    if (direct_context != NULL)
+        OSSL_FUNC_cipher_freectx(direct(OSSL_FUNC_CIPHER_FREECTX))(direct_context);
+}
+
+static const OSSL_DISPATCH *find_dispatch_table(const char *name)
+{
+    int no_cache = 0;
+    const OSSL_ALGORITHM *row =
+        crypto.OSSL_PROVIDER_query_operation(lea, OSSL_OP_CIPHER, &no_cache);
+
+    for (; row->algorithm_names != NULL; row++)
+        if (strcspn(row->algorithm_names, ":") == strlen(name) &&
+            strncmp(row->algorithm_names, name, strlen(name)) == 0)
+            return row->implementation;
+    die("no such cipher");
+}
+
+/* NAME KEY IV DIRECTION: starts again with a new context. */
+static struct reply direct_init(void)
+{
+    free_direct_context();
+    direct_table = find_dispatch_table(read_word());
+    direct_context = OSSL_FUNC_cipher_newctx(direct(OSSL_FUNC_CIPHER_NEWCTX))(
+        crypto.OSSL_PROVIDER_get0_provider_ctx(lea));
+
+    struct buffer key = read_bytes();
+    struct buffer iv = read_bytes();
+    OSSL_FUNC_cipher_encrypt_init_fn *function = OSSL_FUNC_cipher_encrypt_init(
+        direct(read_number() ? OSSL_FUNC_CIPHER_ENCRYPT_INIT : OSSL_FUNC_CIPHER_DECRYPT_INIT));
+    int status = function(direct_context, key.data, key.size, iv.data, iv.size, NULL);
+
+    return (struct reply){.status = status};
+}
+
+/*
+ * FUNCTION_ID TRANSFER EXCESS, for update and for the one-shot call. EXCESS is added to both sizes
+ * but not to the buffers, for lengths that must be refused before anything is read.
+ */
+static struct reply direct_update(void)
+{
+    OSSL_FUNC_cipher_update_fn *function = OSSL_FUNC_cipher_update(direct((int)read_number()));
+    struct transfer io = read_transfer();
+    size_t excess = (size_t)read_number();
+    size_t length = 0;
+    int status = function(direct_context, io.out.data, &length, io.out.size + excess, io.in.data,
+                          io.in.size + excess);
+
+    return (struct reply){status, (long long)length, io.out};
+}
+
+/* ROOM */
+static struct reply direct_final(void)
+{
+    OSSL_FUNC_cipher_final_fn *function = OSSL_FUNC_cipher_final(direct(OSSL_FUNC_CIPHER_FINAL));
+    struct buffer out = new_buffer((size_t)read_number(), 0);
+    size_t length = 0;
+    int status = function(direct_context, out.data, &length, out.size);
+
+    return (struct reply){status, (long long)length, out};
+}
+
+static const struct {
+    const char *name;
+    struct reply (*run)(void);
+} commands[] = {
+    {"init", init},
+    {"update", update},
+    {"final", final},
+    {"one-shot", one_shot},
+    {"iterate", iterate},
+    {"control", control},
+    {"set-padding", set_padding},
+    {"set-key-length", set_key_length},
+    {"set-params", set_params},
+    {"get-param", get_param},
+    {"copy", copy},
+    {"free", free_context},
+    {"describe", describe},
+    {"direct-init", direct_init},
+    {"direct-update", direct_update},
+    {"direct-final", direct_final},
+};
+
+static struct reply run_command(const char *name)
+{
+    for (size_t i = 0; i < COUNT(commands); i++)
+        if (strcmp(commands[i].name, name) == 0)
+            return commands[i].run();
+    die("no such command");
+}
+
+static void write_reasons(void)
+{
+    const char *detail = NULL;
+    unsigned long code = 0;
+
+    while ((code = crypto.ERR_get_error_all(NULL, NULL, NULL, &detail, NULL)) != 0) {
+        const char *reason = crypto.ERR_reason_error_string(code);
+
+        printf("\t%s: %s", reason != NULL ? reason : "(unnamed)", detail);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    if (argc != 2)
+        die("usage: evp_driver LIBCRYPTO");
+    load_libcrypto(argv[1]);
+
+    OSSL_PROVIDER *standard = crypto.OSSL_PROVIDER_load(NULL, "default");
+
+    lea = crypto.OSSL_PROVIDER_load(NULL, "lea");
+    if (standard == NULL || lea == NULL)
+        die("can't load the providers");
+
+    while (begin_request()) {
+        struct reply reply = run_command(read_word());
+
+        printf("%d %lld ", reply.status, reply.length);
+        write_bytes(reply.data);
+        write_reasons();
+        end_request();
+    }
+
+    free_direct_context();
+    for (size_t i = 0; i < MAX_CONTEXTS; i++)
+        crypto.EVP_CIPHER_CTX_free(contexts[i]);
+    return crypto.OSSL_PROVIDER_unload(lea) && crypto.OSSL_PROVIDER_unload(standard) ? 0 : 1;
+}

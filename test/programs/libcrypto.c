@@ -1,0 +1,29 @@
+#include "libcrypto.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+#include "protocol.h"
+
+struct libcrypto crypto;
+
+/* ISO C has no cast from an object pointer to a function pointer, so this copies the bytes. */
+static void resolve(void *library, const char *name, void *function_pointer)
+{
+    void *address = dlsym(library, name);
+
+    if (address == NULL)
+        die(dlerror());
+    memcpy(function_pointer, &address, sizeof address);
+}
+
+void load_libcrypto(const char *path)
+{
+    void *library = dlopen(path, RTLD_NOW);
+
+    if (library == NULL)
+        die(dlerror());
+#define RESOLVE(name) resolve(library, #name, &crypto.name);
+    LIBCRYPTO_FUNCTIONS(RESOLVE)
+#undef RESOLVE
+}

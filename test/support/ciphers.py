@@ -1,0 +1,116 @@
+"""The ciphers by name, and whole messages through them."""
+
+from __future__ import annotations
+
+import itertools
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pytest
+
+from support.evp import APART, DECRYPT, ENCRYPT, Context, Evp, Layout
+from support.target import Target
+
+BLOCK = 16
+TAG_SIZE = 16
+KEY_BITS = (128, 192, 256)
+MODES = ("ECB", "CBC", "CTR", "XTS", "GCM")
+STREAM = "XTS-STREAM"
+XTS_UNIT_LIMIT = 16 << 20
+
+
+@dataclass(frozen=True)
+class Cipher:
+    mode: str
+    bits: int = 128
+    family: str = "LEA"
+
+    @property
+    def name(self) -> str:
+        return f"{self.family}-{self.bits}-{self.mode}"
+
+    @property
+    def key_size(self) -> int:
+        return self.bits // 8 * (2 if self.mode.startswith("XTS") else 1)
+
+    @property
+    def iv_size(self) -> int:
+        return {"ECB": 0, "GCM": 12}.get(self.mode, BLOCK)
+
+    @property
+    def pads(self) -> bool:
+        return self.mode in ("ECB", "CBC")
+
+    def takes(self, length: int) -> bool:
+        """Whether a message can have this length without padding."""
+        if self.pads:
+            return length % BLOCK == 0
+        return length >= BLOCK or not self.mode.startswith("XTS")
+
+    def keyed(self, seed: int | str = 0) -> Keyed:
+        """This cipher with a key and an IV that depend on the seed."""
+        generator = random.Random(f"{self.name} {seed}")
+        return Keyed(self, generator.randbytes(self.key_size), generator.randbytes(self.iv_size))
+
+
+ALL_CIPHERS = [Cipher(mode, bits) for mode in (*MODES, STREAM) for bits in KEY_BITS]
+
+
+def need_settled_aes(target: Target) -> None:
+    """Skips a comparison with the AES of an early release, which has faults of its own."""
+    if target.version < (3, 0, 13) or (3, 1) <= target.version < (3, 3):
+        pytest.skip("the AES of this early OpenSSL is no reference")
+
+
+def sample(length: int) -> bytes:
+    """Arbitrary bytes, always the same for a length."""
+    return random.Random(length).randbytes(length)
+
+
+def split(data: bytes, cuts: Sequence[int]) -> list[bytes]:
+    return [data[start:end] for start, end in itertools.pairwise([0, *cuts, len(data)])]
+
+
+@dataclass(frozen=True)
+class Keyed:
+    """All that a message needs but its text. A GCM ciphertext ends with its tag."""
+
+    cipher: Cipher
+    key: bytes
+    iv: bytes
+    aad: bytes = b""
+    padding: bool = False
+    tag_size: int = TAG_SIZE
+
+    def start(self, evp: Evp, direction: int = ENCRYPT) -> Context:
+        """A context that is ready for the text."""
+        if len(self.iv) == self.cipher.iv_size:
+            context = evp.start(self.cipher.name, self.key, self.iv or None, direction)
+        else:
+            context = evp.start(self.cipher.name, direction=direction)
+            context.set_iv_length(len(self.iv)).check()
+            context.init(self.key, self.iv).check()
+        if self.cipher.pads and not self.padding:
+            context.set_padding(False).check()
+        if self.aad:
+            context.aad(self.aad).check()
+        return context
+
+    def encrypt(
+        self, evp: Evp, text: bytes, cuts: Sequence[int] = (), layout: Layout = APART
+    ) -> bytes:
+        with self.start(evp, ENCRYPT) as context:
+            output = context.finish(*split(text, cuts), layout=layout)
+            if self.cipher.mode == "GCM":
+                output += context.get_tag(self.tag_size).check()
+            return output
+
+    def decrypt(
+        self, evp: Evp, text: bytes, cuts: Sequence[int] = (), layout: Layout = APART
+    ) -> bytes:
+        with self.start(evp, DECRYPT) as context:
+            if self.cipher.mode == "GCM":
+                context.set_tag(text[-self.tag_size :]).check()
+                text = text[: -self.tag_size]
+            return context.finish(*split(text, cuts), layout=layout)

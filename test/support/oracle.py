@@ -1,0 +1,39 @@
+"""What the ciphertext must be, according to Crypto++."""
+
+import itertools
+
+from support.ciphers import BLOCK, STREAM, XTS_UNIT_LIMIT, Keyed
+from support.protocol import Conversation
+from support.target import Target
+
+
+class Oracle(Conversation):
+    def __init__(self, target: Target) -> None:
+        super().__init__(target, "oracle")
+
+    def encrypt(
+        self, mode: str, key: bytes, iv: bytes | None, text: bytes, aad: bytes = b""
+    ) -> bytes:
+        """`mode` is as in a cipher's name. Nothing is padded; GCM appends a 16-byte tag."""
+        if mode == STREAM:
+            return self._encrypt_stream(key, int.from_bytes(iv or b"", "little"), text)
+        return bytes.fromhex(self.ask(mode, key, iv, aad, text))
+
+    def expect(self, keyed: Keyed, text: bytes) -> bytes:
+        """What `keyed.encrypt` must give."""
+        if keyed.padding:
+            count = BLOCK - len(text) % BLOCK
+            text += bytes([count]) * count
+        output = self.encrypt(keyed.cipher.mode, keyed.key, keyed.iv, text, keyed.aad)
+        return output[: len(text) + keyed.tag_size]
+
+    def _encrypt_stream(self, key: bytes, tweak: int, text: bytes) -> bytes:
+        """The stream format, straight from its definition."""
+        starts = list(range(0, len(text), XTS_UNIT_LIMIT))
+        if len(starts) > 1 and len(text) - starts[-1] < BLOCK:
+            starts[-1] -= BLOCK
+        output = b""
+        for unit, (start, end) in enumerate(itertools.pairwise([*starts, len(text)])):
+            iv = ((tweak + unit) % 2**128).to_bytes(BLOCK, "little")
+            output += self.encrypt("XTS", key, iv, text[start:end])
+        return output
