@@ -19,3 +19,6 @@ if(CRYPTOPP_INCLUDE_DIR AND CRYPTOPP_LIBRARY)
 else()
   message(STATUS "Crypto++ was not found: the tests that compare with it will be skipped")
 endif()
+
+add_executable(host_probe programs/host_probe.c)
+target_link_libraries(host_probe PRIVATE OpenSSL::Crypto)
