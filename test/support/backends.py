@@ -13,7 +13,7 @@ AVX512F = 1 << 16
 VPCLMULQDQ = 1 << 42
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Backend:
     name: str  # "KERNELS-GHASH", both as in the build info
     cpu_flags: str  # what it needs, as /proc/cpuinfo spells it
