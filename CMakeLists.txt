@@ -14,6 +14,7 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 include(cmake/Compiler.cmake)
+include(cmake/Architecture.cmake)
 find_package(OpenSSL 3.0 REQUIRED COMPONENTS Crypto)
 
 add_subdirectory(provider/core)

@@ -22,3 +22,8 @@ endif()
 
 add_executable(host_probe programs/host_probe.c)
 target_link_libraries(host_probe PRIVATE OpenSSL::Crypto)
+
+if(LEA_ARCH STREQUAL "X86_64")
+  add_executable(select_backend programs/select_backend.c)
+  target_link_libraries(select_backend PRIVATE lea_core)
+endif()

@@ -2,4 +2,11 @@
 # and the emulator harnesses link it directly.
 add_library(lea_core STATIC backends.c ghash_portable.c key.c portable.c)
 target_include_directories(lea_core PUBLIC ${PROJECT_SOURCE_DIR}/include)
-target_sources(lea_core PRIVATE cpu_generic.c)
+
+if(LEA_ARCH STREQUAL "X86_64")
+  target_sources(lea_core PRIVATE cpu_x86.c features_x86.c number.c)
+  lea_add_nasm(lea_core scalar.asm sse2.asm avx2.asm ghash_pclmul.asm ghash_vpclmul256.asm)
+else()
+  target_sources(lea_core PRIVATE cpu_generic.c)
+endif()
+target_compile_definitions(lea_core PRIVATE LEA_ARCH_${LEA_ARCH})

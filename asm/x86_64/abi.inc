@@ -1,0 +1,65 @@
+; Entry and return: all that depends on the calling convention or on the object format.
+;
+; Between FUNCTION and END_FUNCTION, arguments are in the System V registers, and the code may use
+; rax, rcx, rdx, rsi, rdi, r8 to r11, and the vector registers that it declared.
+
+default rel
+
+%include "elf.inc"
+
+; FUNCTION name, vector registers used, bytes of scratch space
+;
+; The scratch space is at rsp, aligned to 64 bytes. It and the registers may hold secrets:
+; END_FUNCTION clears them.
+%macro FUNCTION 3
+    %xdefine FUNCTION_NAME %1
+    %assign FUNCTION_VECTORS %2
+    %assign FUNCTION_SCRATCH %3
+    section .text
+    align 32
+    DECLARE_FUNCTION %1
+%1:
+    endbr64
+    push rbp
+.pushed:
+    mov rbp, rsp
+.framed:
+    %if FUNCTION_SCRATCH > 0
+        sub rsp, FUNCTION_SCRATCH
+        and rsp, -64
+    %endif
+%endmacro
+
+%macro END_FUNCTION 0
+    %if FUNCTION_VECTORS > 0
+        CLEAR_VECTORS FUNCTION_VECTORS, FUNCTION_SCRATCH
+    %endif
+    xor eax, eax
+    xor ecx, ecx
+    xor edx, edx
+    xor r8d, r8d
+    xor r9d, r9d
+    xor r10d, r10d
+    xor r11d, r11d
+    leave
+.left:
+    ret
+.end:
+    DESCRIBE_FRAME FUNCTION_NAME, .pushed, .framed, .left, .end
+%endmacro
+
+; A piece of code that this file's functions share. It takes and returns values in their registers,
+; and leaves the stack alone.
+%macro SUBROUTINE 1
+    %xdefine SUBROUTINE_NAME %1
+    section .text
+    align 32
+    DECLARE_SUBROUTINE %1
+%1:
+%endmacro
+
+%macro END_SUBROUTINE 0
+    ret
+.end:
+    DESCRIBE_LEAF SUBROUTINE_NAME, .end
+%endmacro

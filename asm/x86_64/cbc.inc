@@ -1,0 +1,29 @@
+; CBC decryption. `state` holds the ciphertext block before the pass.
+
+%macro XOR_PREVIOUS_CIPHERTEXT 2
+    %if %2 > 0
+        XOR_INPUT %1, %2 - 16
+    %else
+        MOVE xmm2, [state]
+        %if WIDTH == 32
+            vinserti128 v2, v2, [in_], 1
+        %endif
+        OP pxor, %1, %1, v2
+    %endif
+%endmacro
+
+%macro CBC_DECRYPT_PASS 1
+    LOAD_GROUPS %1
+    DECRYPT %1
+    FOR_GROUPS %1, TRANSPOSE
+    ; In place, the stores destroy the ciphertext, so all that needs it comes first.
+    FOR_VECTORS %1, XOR_PREVIOUS_CIPHERTEXT
+    lea rax, [count + count]
+    MOVE xmm2, [in_ + 8 * rax - 16]
+    MOVE [state], xmm2
+    FOR_VECTORS %1, STORE_OUTPUT
+%endmacro
+
+BEGIN_KERNEL cbc_decrypt, 0
+    RUN_PASSES CBC_DECRYPT_PASS
+END_KERNEL

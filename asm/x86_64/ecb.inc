@@ -1,0 +1,15 @@
+; ECB, both ways.
+
+%macro ECB_PASS 2                       ; groups, ENCRYPT or DECRYPT
+    LOAD_GROUPS %1
+    %2 %1
+    STORE_GROUPS %1
+%endmacro
+
+BEGIN_KERNEL ecb_encrypt, 0
+    RUN_PASSES ECB_PASS, ENCRYPT
+END_KERNEL
+
+BEGIN_KERNEL ecb_decrypt, 0
+    RUN_PASSES ECB_PASS, DECRYPT
+END_KERNEL

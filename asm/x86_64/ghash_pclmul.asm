@@ -1,0 +1,4 @@
+; GHASH on PCLMULQDQ and SSSE3.
+%define BACKEND pclmul
+%define VECTOR_BYTES 16
+%include "ghash.inc"

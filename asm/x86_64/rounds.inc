@@ -1,0 +1,184 @@
+; LEA's rounds on groups of blocks.
+;
+; A group is four registers, x0 to x3, each with the same word of LANES blocks. Several groups go
+; through the rounds together, because one alone would leave the vector units waiting for results.
+;
+; A round is three steps, each of which makes a new word from two old ones:
+;
+;     X0' = ((X0 ^ K0) + (X1 ^ K1)) <<< 9
+;     X1' = ((X1 ^ K2) + (X2 ^ K3)) >>> 5
+;     X2' = ((X2 ^ K4) + (X3 ^ K5)) >>> 3
+;     X3' = X0
+;
+; Each result overwrites its second operand, so words are renamed and never moved. After four
+; rounds every word is back in its own register, and all three key sizes have a multiple of four.
+
+%assign LANES VECTOR_BYTES / 4
+%assign GROUP_BYTES 4 * VECTOR_BYTES
+%assign VECTORS_USED 4 + 4 * GROUPS
+
+%define key_a v0
+%define key_b v1
+%define temp_a v2
+%define temp_b v3
+
+; The left rotation of each step.
+%define ROTATION_0 9
+%define ROTATION_1 (32 - 5)
+%define ROTATION_2 (32 - 3)
+
+; FOR_GROUPS count, macro[, arguments]: runs the macro for each group, with GROUP and x0 to x3 set.
+%macro FOR_GROUPS 2-3+
+    %assign GROUP 0
+    %rep %1
+        %assign %%word 0
+        %rep 4
+            %assign %%register 4 + 4 * GROUP + %%word
+            %xdefine x%[%%word] v%[%%register]
+            %assign %%word %%word + 1
+        %endrep
+        %2 %3
+        %assign GROUP GROUP + 1
+    %endrep
+%endmacro
+
+; Turns four vectors of blocks into a group, or back. It works within 128-bit lanes, so element e of
+; a word belongs to block BLOCK_OF(e).
+%define BLOCK_OF(element) (((element) & 3) * VECTOR_BLOCKS + (element) / 4)
+%macro TRANSPOSE 0
+    OP punpckhdq, temp_a, x0, x1
+    OP punpckldq, x0, x0, x1
+    OP punpckhdq, temp_b, x2, x3
+    OP punpckldq, x2, x2, x3
+    OP punpckhqdq, x1, x0, x2
+    OP punpcklqdq, x0, x0, x2
+    OP punpckhqdq, x3, temp_a, temp_b
+    OP punpcklqdq, x2, temp_a, temp_b
+%endmacro
+
+; The pieces of a step. Their arguments are word numbers.
+%macro XOR_KEY_B 1
+    OP pxor, x%1, x%1, key_b
+%endmacro
+
+%macro COMBINE_KEYED 3                  ; mnemonic, result, operand
+    OP pxor, temp_a, x%3, key_a
+    OP %1, x%2, x%2, temp_a
+%endmacro
+
+%macro ROTATE_WORD 2
+    ROTATE_LEFT x%1, %2, temp_b
+%endmacro
+
+; ENCRYPT_STEP groups, keys, round, step. `keys` is the register that points at round 0.
+%macro ENCRYPT_STEP 4
+    %assign %%first (%3 + %4) & 3
+    %assign %%second (%%first + 1) & 3
+    BROADCAST_WORD key_a, %2, KEY_WORD(%3, 2 * %4)
+    BROADCAST_WORD key_b, %2, KEY_WORD(%3, 2 * %4 + 1)
+    FOR_GROUPS %1, XOR_KEY_B, %[%%second]
+    FOR_GROUPS %1, COMBINE_KEYED, paddd, %[%%second], %[%%first]
+    FOR_GROUPS %1, ROTATE_WORD, %[%%second], ROTATION_%4
+%endmacro
+
+; Encrypts from the round that rax points at to the last. Changes r10.
+%macro DEFINE_ENCRYPT_ROUNDS 1
+SUBROUTINE KERNEL(encrypt_rounds_%1)
+    imul r10d, [key + KEY_ROUNDS], ROUND_BYTES
+    add r10, key
+.four_rounds:
+    %assign %%round 0
+    %rep 4
+        ENCRYPT_STEP %1, rax, %%round, 2
+        ENCRYPT_STEP %1, rax, %%round, 1
+        ENCRYPT_STEP %1, rax, %%round, 0
+        %assign %%round %%round + 1
+    %endrep
+    add rax, 4 * ROUND_BYTES
+    cmp rax, r10
+    jb .four_rounds
+END_SUBROUTINE
+%endmacro
+
+; Decryption undoes the steps one after another, each from the result of the one before:
+;
+;     X1 = ((X0' >>> 9) - (X0 ^ K0)) ^ K1, then X2 = ((X1' <<< 5) - (X1 ^ K2)) ^ K3, and so on.
+;
+; That chain sets the pace, so it is kept short. A step takes the difference before it as it is, and
+; applies both XORs with one merged key; the difference gets its own XOR afterwards, off the chain.
+; A word is rotated a step before it is needed.
+;
+; Within four rounds, step n (0 to 11) overwrites word n mod 4. Step 12 is the next four's step 0.
+; rax is the offset in `merged` of the lowest of the four rounds.
+%define ROUND_OF(n) (3 - (n) / 3)
+
+%macro DECRYPT_ROTATE 2                 ; groups, n
+    %assign %%word %2 & 3
+    %assign %%step %2 % 3
+    FOR_GROUPS %1, ROTATE_WORD, %[%%word], 32 - ROTATION_%[%%step]
+%endmacro
+
+%macro DECRYPT_SUBTRACT 2
+    %assign %%word %2 & 3
+    %assign %%before (%2 + 3) & 3
+    BROADCAST_WORD key_a, key + rax, KEY_MERGED(ROUND_OF(%2), %2 % 3)
+    FOR_GROUPS %1, COMBINE_KEYED, psubd, %[%%word], %[%%before]
+%endmacro
+
+%macro DECRYPT_FINISH 2
+    %assign %%word %2 & 3
+    BROADCAST_WORD key_b, key + 2 * rax, KEY_WORD(ROUND_OF(%2), 2 * (%2 % 3) + 1)
+    FOR_GROUPS %1, XOR_KEY_B, %[%%word]
+%endmacro
+
+%macro DECRYPT_STEP 2
+    %assign %%next %2 + 1
+    %assign %%before %2 - 1
+    DECRYPT_ROTATE %1, %%next
+    DECRYPT_SUBTRACT %1, %2
+    DECRYPT_FINISH %1, %%before
+%endmacro
+
+; Decrypts through all the rounds. Changes rax.
+%macro DEFINE_DECRYPT_ROUNDS 1
+SUBROUTINE KERNEL(decrypt_rounds_%1)
+    imul eax, [key + KEY_ROUNDS], MERGED_BYTES
+    sub eax, 4 * MERGED_BYTES
+    DECRYPT_ROTATE %1, 0
+    DECRYPT_ROTATE %1, 1
+    DECRYPT_SUBTRACT %1, 0
+    jmp .step_1
+.step_11:
+    DECRYPT_STEP %1, 11
+    DECRYPT_STEP %1, 12
+    sub eax, 4 * MERGED_BYTES
+.step_1:
+    %assign %%n 1
+    %rep 10
+        DECRYPT_STEP %1, %%n
+        %assign %%n %%n + 1
+    %endrep
+    test eax, eax
+    jnz .step_11
+    DECRYPT_SUBTRACT %1, 11
+    DECRYPT_FINISH %1, 10
+    DECRYPT_FINISH %1, 11
+END_SUBROUTINE
+%endmacro
+
+; ENCRYPT groups[, rounds already done] and DECRYPT groups: the calls that the modes make.
+%macro ENCRYPT 1-2 0
+    lea rax, [key + %2 * ROUND_BYTES]
+    call KERNEL(encrypt_rounds_%1)
+%endmacro
+
+%macro DECRYPT 1
+    call KERNEL(decrypt_rounds_%1)
+%endmacro
+
+%assign groups 1
+%rep GROUPS
+    DEFINE_ENCRYPT_ROUNDS %[groups]
+    DEFINE_DECRYPT_ROUNDS %[groups]
+    %assign groups groups + 1
+%endrep
