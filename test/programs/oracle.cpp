@@ -42,7 +42,17 @@ buffer encrypt_xts(const request &r)
     CryptoPP::XTS_Mode<LEA>::Encryption cipher(r.key.data, r.key.size, r.iv.data);
     const buffer out = new_buffer(r.text.size, 0);
 
-    cipher.ProcessLastBlock(out.data, out.size, r.text.data, r.text.size);
+    // ProcessLastBlock, which steals, overruns its buffers when given more than it needs.
+    const size_t partial = out.size % LEA::BLOCKSIZE;
+    const size_t tail = partial > 0 ? LEA::BLOCKSIZE + partial : 0;
+    if (out.size < LEA::BLOCKSIZE)
+        die("XTS needs a block");
+    const size_t head = out.size - tail;
+
+    if (head > 0)
+        cipher.ProcessData(out.data, r.text.data, head);
+    if (tail > 0)
+        cipher.ProcessLastBlock(out.data + head, tail, r.text.data + head, tail);
     return out;
 }
 

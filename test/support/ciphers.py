@@ -68,6 +68,10 @@ def sample(length: int) -> bytes:
     return random.Random(length).randbytes(length)
 
 
+def xor(left: bytes, right: bytes) -> bytes:
+    return bytes(a ^ b for a, b in zip(left, right, strict=True))
+
+
 def split(data: bytes, cuts: Sequence[int]) -> list[bytes]:
     return [data[start:end] for start, end in itertools.pairwise([0, *cuts, len(data)])]
 
