@@ -1,0 +1,32 @@
+/* Turns input that comes in pieces of any size into runs of whole blocks. */
+#ifndef LEA_BACKLOG_H
+#define LEA_BACKLOG_H
+
+#include "lea/key.h"
+#include "lea/status.h"
+
+/* The input that has been taken but not yet processed: under two blocks, between calls. */
+struct lea_backlog {
+    uint8_t bytes[3 * LEA_BLOCK_SIZE];
+    size_t size;
+};
+
+/* Processes the next whole blocks of a mode. `out` either equals `in` or doesn't overlap it. */
+typedef void lea_block_consumer(void *mode, uint8_t *out, const uint8_t *in, size_t blocks);
+
+/* Where blocks go, and how many bytes (a block at most) must stay behind for the mode's final. */
+struct lea_block_sink {
+    lea_block_consumer *consume;
+    void *mode;
+    size_t reserve;
+};
+
+/*
+ * Gives the sink as many blocks of the backlog and `in` as its reserve allows, and keeps the rest.
+ * `out` has room for `capacity` bytes, and may overlap `in` in any way. A failure changes nothing.
+ */
+enum lea_status lea_backlog_feed(struct lea_backlog *backlog, const struct lea_block_sink *sink,
+                                 uint8_t *out, size_t *written, size_t capacity, const uint8_t *in,
+                                 size_t size);
+
+#endif

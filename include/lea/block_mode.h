@@ -1,0 +1,41 @@
+/* ECB and CBC (SP 800-38A), with or without the padding of PKCS #7. */
+#ifndef LEA_BLOCK_MODE_H
+#define LEA_BLOCK_MODE_H
+
+#include <stdbool.h>
+
+#include "lea/backlog.h"
+#include "lea/kernels.h"
+
+struct lea_block_mode {
+    struct lea_key key;
+    uint8_t chain[LEA_BLOCK_SIZE]; /* CBC's IV, then the latest block of ciphertext */
+    struct lea_backlog backlog;
+    const struct lea_backend *backend;
+    bool chained;
+    bool encrypting;
+};
+
+/* The key serves both directions. */
+void lea_block_mode_set_key(struct lea_block_mode *mode, const struct lea_backend *backend,
+                            const uint8_t *key, size_t size);
+
+/* Begins a message: CBC from `iv`, or ECB if that is NULL. */
+void lea_block_mode_start(struct lea_block_mode *mode, bool encrypting, const uint8_t *iv);
+
+/* Below, `capacity` is the room at `out`, which may overlap `in`. A failure changes nothing. */
+
+/* Takes any piece of the message. Padded decryption holds the last block back for the final. */
+enum lea_status lea_block_mode_update(struct lea_block_mode *mode, bool padded, uint8_t *out,
+                                      size_t *written, size_t capacity, const uint8_t *in,
+                                      size_t size);
+
+/* Writes at most one block. */
+enum lea_status lea_block_mode_final(struct lea_block_mode *mode, bool padded, uint8_t *out,
+                                     size_t *written, size_t capacity);
+
+/* Whole blocks in, as many out: no padding, and the backlog is left as it is. */
+enum lea_status lea_block_mode_crypt(struct lea_block_mode *mode, uint8_t *out, const uint8_t *in,
+                                     size_t size);
+
+#endif

@@ -1,0 +1,41 @@
+/* Decisions about secrets, made without a branch or an address that depends on them. */
+#ifndef LEA_CONSTANT_TIME_H
+#define LEA_CONSTANT_TIME_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Hides a value from the optimiser, which could otherwise turn a mask back into a branch. */
+static inline uint32_t lea_opaque(uint32_t value)
+{
+    __asm__("" : "+r"(value));
+    return value;
+}
+
+/* All ones if a < b, else zero. Both are below 2^31. */
+static inline uint32_t lea_mask_less(uint32_t a, uint32_t b)
+{
+    return 0 - (lea_opaque(a - b) >> 31);
+}
+
+/*
+ * The one door through which something computed from secrets becomes public, so that code may
+ * branch on it. Only a final verdict or length passes: what the caller learns in any case.
+ */
+static inline uint32_t lea_declassify(uint32_t verdict)
+{
+    return lea_opaque(verdict);
+}
+
+/* Reads every byte, and reveals only the answer. */
+static inline bool lea_secrets_equal(const uint8_t *a, const uint8_t *b, size_t size)
+{
+    uint32_t difference = 0;
+
+    for (size_t i = 0; i < size; i++)
+        difference = lea_opaque(difference | (uint32_t)(a[i] ^ b[i]));
+    return lea_declassify(lea_mask_less(difference, 1)) != 0;
+}
+
+#endif

@@ -1,0 +1,56 @@
+/* GCM (SP 800-38D). A message is a start, any AAD, any text, and then a tag made or verified. */
+#ifndef LEA_GCM_H
+#define LEA_GCM_H
+
+#include <stdbool.h>
+
+#include "lea/kernels.h"
+#include "lea/status.h"
+
+#define LEA_GCM_TAG_SIZE ((size_t)16)
+#define LEA_GCM_USUAL_IV_SIZE ((size_t)12)
+#define LEA_GCM_MAX_AAD_SIZE ((UINT64_C(1) << 61) - 1)
+#define LEA_GCM_MAX_TEXT_SIZE ((UINT64_C(1) << 36) - 32)
+
+/*
+ * A kernel takes about as long for one block as for a vector of them. So a short message gets its
+ * tag's mask and all its keystream from one call, and is queued to be hashed, with its AAD and its
+ * lengths, by one more.
+ */
+#define LEA_GCM_KEYSTREAM_SIZE (16 * LEA_BLOCK_SIZE)
+#define LEA_GCM_QUEUE_SIZE (24 * LEA_BLOCK_SIZE)
+
+struct lea_gcm {
+    struct lea_ghash_key hash_key;
+    uint8_t keystream[LEA_GCM_KEYSTREAM_SIZE];
+    uint8_t queue[LEA_GCM_QUEUE_SIZE + LEA_BLOCK_SIZE]; /* the extra block is room to pad in */
+    uint8_t digest[LEA_BLOCK_SIZE];                     /* of all that came before the queue */
+    uint8_t counter[LEA_BLOCK_SIZE];
+    uint8_t tag_mask[LEA_BLOCK_SIZE];
+    struct lea_key key;
+    uint64_t aad_size; /* so far in this message, in bytes */
+    uint64_t text_size;
+    size_t keystream_used;
+    size_t keystream_size;
+    size_t queued;
+    bool aad_closed; /* the AAD has been padded, and `tag_mask` made */
+    const struct lea_backend *backend;
+    const struct lea_ghash *ghash;
+};
+
+void lea_gcm_set_key(struct lea_gcm *gcm, const struct lea_backend *backend,
+                     const struct lea_ghash *ghash, const uint8_t *key, size_t size);
+
+/* Begins a message. The IV has at least one byte. */
+void lea_gcm_start(struct lea_gcm *gcm, const uint8_t *iv, size_t size);
+
+/* These two take pieces of any size, and change nothing if they fail. `out` may overlap `in`. */
+enum lea_status lea_gcm_add_aad(struct lea_gcm *gcm, const uint8_t *aad, size_t size);
+enum lea_status lea_gcm_crypt(struct lea_gcm *gcm, bool encrypting, uint8_t *out, const uint8_t *in,
+                              size_t size);
+
+/* Either of these ends the message. A tag to verify may be cut to its first 1 to 16 bytes. */
+void lea_gcm_make_tag(struct lea_gcm *gcm, uint8_t tag[LEA_GCM_TAG_SIZE]);
+enum lea_status lea_gcm_verify_tag(struct lea_gcm *gcm, const uint8_t *tag, size_t size);
+
+#endif

@@ -1,0 +1,20 @@
+/*
+ * The names that an application passes to OpenSSL to use the LEA provider.
+ *
+ * The ciphers take the parameters of OpenSSL's AES, under the OSSL_CIPHER_PARAM_... names of
+ * <openssl/core_names.h>.
+ */
+#ifndef LEA_NAMES_H
+#define LEA_NAMES_H
+
+/* For OSSL_PROVIDER_load. */
+#define LEA_PROVIDER_NAME "lea"
+
+/* The property of every algorithm here, and so a query for EVP_CIPHER_fetch. */
+#define LEA_PROVIDER_PROPERTY "provider=lea"
+
+/* Read only, an unsigned integer: 1 if GCM drew its IV at random. OpenSSL 3.0 has no name for it.
+ */
+#define LEA_CIPHER_PARAM_IV_GENERATED "iv-generated"
+
+#endif

@@ -1,0 +1,42 @@
+/* Every way in which an operation can fail. */
+#ifndef LEA_STATUS_H
+#define LEA_STATUS_H
+
+/* These are also the reason codes that applications find on OpenSSL's error queue: only append. */
+enum lea_status {
+    LEA_OK,
+    LEA_OUT_OF_MEMORY,
+    LEA_BAD_PARAMETER,
+    LEA_NULL_BUFFER,
+    LEA_OUTPUT_TOO_SMALL,
+    LEA_BAD_KEY_LENGTH,
+    LEA_BAD_IV_LENGTH,
+    LEA_NO_KEY,
+    LEA_NO_IV,
+    LEA_PARTIAL_BLOCK,
+    LEA_BAD_PADDING,
+    LEA_XTS_TOO_SHORT,
+    LEA_XTS_TOO_LONG,
+    LEA_XTS_EQUAL_HALVES,
+    LEA_XTS_ZERO_HALF,
+    LEA_STREAM_ENDED,
+    LEA_IV_SPENT,
+    LEA_IV_TOO_SHORT_TO_DRAW,
+    LEA_NO_RANDOMNESS,
+    LEA_AAD_AFTER_TEXT,
+    LEA_AAD_TOO_LONG,
+    LEA_TEXT_TOO_LONG,
+    LEA_BAD_TAG_LENGTH,
+    LEA_NO_TAG,
+    LEA_TAG_NOT_READY,
+    LEA_TAG_NOT_WANTED,
+    LEA_TAG_MISMATCH,
+    LEA_TLS_BAD_HEADER,
+    LEA_TLS_BAD_RECORD,
+    LEA_TLS_NO_FIXED_IV,
+    LEA_TLS_IV_NOT_WANTED,
+    LEA_TLS_TOO_MANY_RECORDS,
+    LEA_STATUS_COUNT
+};
+
+#endif

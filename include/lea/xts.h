@@ -1,0 +1,38 @@
+/* XTS (IEEE 1619), a data unit at a time. */
+#ifndef LEA_XTS_H
+#define LEA_XTS_H
+
+#include <stdbool.h>
+
+#include "lea/kernels.h"
+#include "lea/status.h"
+
+/* The standard's limit of 2^20 blocks. */
+#define LEA_XTS_MAX_UNIT_SIZE (LEA_BLOCK_SIZE << 20)
+
+struct lea_xts {
+    struct lea_key data_key;
+    struct lea_key tweak_key;
+    const struct lea_backend *backend;
+};
+
+/* Whether a key may encrypt. Any key may decrypt, so that data written elsewhere can be read. */
+enum lea_status lea_xts_judge_key(const uint8_t *key, size_t size);
+
+/* `key` is the data key and then the tweak key, `size` bytes in all. It serves both directions. */
+void lea_xts_set_key(struct lea_xts *xts, const struct lea_backend *backend, const uint8_t *key,
+                     size_t size);
+
+/* One whole data unit, of 16 bytes to 16 MiB. `out` may overlap `in`. */
+enum lea_status lea_xts_crypt_unit(const struct lea_xts *xts, bool encrypting,
+                                   const uint8_t iv[LEA_BLOCK_SIZE], uint8_t *out,
+                                   const uint8_t *in, size_t size);
+
+/*
+ * Part of a unit, from the encrypted `tweak`, which it advances. `size` is at least 16, and if it
+ * isn't whole blocks the unit ends here. `out` either equals `in` or doesn't overlap it.
+ */
+void lea_xts_crypt_part(const struct lea_xts *xts, bool encrypting, uint8_t tweak[LEA_BLOCK_SIZE],
+                        uint8_t *out, const uint8_t *in, size_t size);
+
+#endif

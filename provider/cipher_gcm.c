@@ -1,0 +1,263 @@
+/* LEA-n-GCM: the life of its IV and its tag. */
+#include "cipher_gcm.h"
+
+#include <string.h>
+
+#include "lea/names.h"
+#include "random.h"
+
+static struct lea_gcm_context *gcm_of(struct lea_context *context)
+{
+    return (struct lea_gcm_context *)context;
+}
+
+static bool is_iv_size(size_t size)
+{
+    return size != 0 && size <= LEA_GCM_MAX_IV_SIZE;
+}
+
+static enum lea_status gcm_init(struct lea_context *context, const uint8_t *key, const uint8_t *iv,
+                                size_t iv_size)
+{
+    struct lea_gcm_context *self = gcm_of(context);
+    const struct lea_provider *provider = context->provider;
+
+    if (iv != NULL) {
+        if (!is_iv_size(iv_size))
+            return LEA_BAD_IV_LENGTH;
+        memmove(self->iv, iv, iv_size);
+        context->iv_size = iv_size;
+        self->iv_state = LEA_IV_IS_WAITING;
+        self->iv_is_random = false;
+    }
+    if (key != NULL) {
+        lea_gcm_set_key(&self->gcm, provider->backend, provider->ghash, key, context->key_size);
+        self->tls.records = 0;
+        /* The message begins again under the new key, unless `iv` has moved on to the next one's.
+         */
+        if (self->iv_state == LEA_IV_IS_IN_USE)
+            self->iv_state = self->tls.has_fixed_iv ? LEA_IV_IS_SPENT : LEA_IV_IS_WAITING;
+    }
+    return LEA_OK;
+}
+
+/* SP 800-38D, 8.2.2: a random IV has at least 96 bits. */
+static enum lea_status draw_iv(struct lea_gcm_context *self)
+{
+    if (!self->common.encrypting)
+        return LEA_NO_IV;
+    if (self->common.iv_size < LEA_GCM_USUAL_IV_SIZE)
+        return LEA_IV_TOO_SHORT_TO_DRAW;
+
+    const enum lea_status status = lea_random_bytes(self->iv, self->common.iv_size);
+
+    self->iv_is_random = status == LEA_OK;
+    return status;
+}
+
+/* Begins the message, if it hasn't begun. */
+static enum lea_status enter_message(struct lea_gcm_context *self)
+{
+    if (self->iv_state == LEA_IV_IS_IN_USE)
+        return LEA_OK;
+    if (!self->common.has_key)
+        return LEA_NO_KEY;
+    if (self->iv_state == LEA_IV_IS_SPENT)
+        return LEA_IV_SPENT;
+
+    const enum lea_status status = self->iv_state == LEA_IV_IS_MISSING ? draw_iv(self) : LEA_OK;
+
+    if (status == LEA_OK)
+        lea_gcm_use_iv(self);
+    return status;
+}
+
+/* Input with nowhere to go is AAD. */
+static enum lea_status take_input(struct lea_gcm_context *self, uint8_t *out, size_t *written,
+                                  size_t capacity, const uint8_t *in, size_t size)
+{
+    if (self->tls.has_header)
+        return lea_gcm_tls_crypt_record(self, out, written, capacity, in, size);
+    if (out != NULL && size > capacity)
+        return LEA_OUTPUT_TOO_SMALL;
+
+    enum lea_status status = enter_message(self);
+
+    if (status != LEA_OK)
+        return status;
+    if (out == NULL)
+        status = lea_gcm_add_aad(&self->gcm, in, size);
+    else
+        status = lea_gcm_crypt(&self->gcm, self->common.encrypting, out, in, size);
+    return lea_count_output(status, written, size);
+}
+
+static enum lea_status gcm_update(struct lea_context *context, uint8_t *out, size_t *written,
+                                  size_t capacity, const uint8_t *in, size_t size)
+{
+    return size == 0 ? LEA_OK : take_input(gcm_of(context), out, written, capacity, in, size);
+}
+
+static enum lea_status gcm_final(struct lea_context *context, uint8_t *out, size_t *written,
+                                 size_t capacity)
+{
+    struct lea_gcm_context *self = gcm_of(context);
+
+    /* A header announced a record that never came. */
+    if (self->tls.has_header)
+        return lea_gcm_tls_crypt_record(self, out, written, capacity, NULL, 0);
+
+    const enum lea_status status = enter_message(self);
+
+    if (status != LEA_OK)
+        return status;
+    if (!context->encrypting && self->tag_size == 0)
+        return LEA_NO_TAG;
+    self->iv_state = LEA_IV_IS_SPENT;
+    if (!context->encrypting)
+        return lea_gcm_verify_tag(&self->gcm, self->tag, self->tag_size);
+    lea_gcm_make_tag(&self->gcm, self->tag);
+    self->tag_size = LEA_GCM_TAG_SIZE;
+    return LEA_OK;
+}
+
+/* NULL input asks for the final. An opened TLS record counts in full here, as it does in AES-GCM.
+ */
+static enum lea_status gcm_cipher(struct lea_context *context, uint8_t *out, size_t *written,
+                                  size_t capacity, const uint8_t *in, size_t size)
+{
+    if (in == NULL)
+        return gcm_final(context, out, written, capacity);
+    return lea_count_output(take_input(gcm_of(context), out, written, capacity, in, size), written,
+                            size);
+}
+
+static bool is_tag_size(size_t size)
+{
+    return size != 0 && size <= LEA_GCM_TAG_SIZE;
+}
+
+/* The size of the caller's buffer says how much of the tag it wants. */
+static enum lea_status get_tag(const struct lea_gcm_context *self, OSSL_PARAM *param)
+{
+    const size_t size = param->data != NULL ? param->data_size : self->tag_size;
+
+    if (!self->common.encrypting || self->tag_size == 0)
+        return LEA_TAG_NOT_READY;
+    if (!is_tag_size(size))
+        return LEA_BAD_TAG_LENGTH;
+    return lea_answer_octets(param, self->tag, size);
+}
+
+static enum lea_status set_tag(struct lea_gcm_context *self, const OSSL_PARAM *param)
+{
+    const uint8_t *tag = lea_param_octets(param);
+
+    if (self->common.encrypting)
+        return LEA_TAG_NOT_WANTED;
+    if (!is_tag_size(param->data_size))
+        return LEA_BAD_TAG_LENGTH;
+    if (tag == NULL)
+        return LEA_BAD_PARAMETER;
+    memmove(self->tag, tag, param->data_size);
+    self->tag_size = param->data_size;
+    return LEA_OK;
+}
+
+static enum lea_status set_iv_size(struct lea_gcm_context *self, const OSSL_PARAM *param)
+{
+    size_t size = 0;
+
+    if (!lea_param_read_number(param, &size))
+        return LEA_BAD_PARAMETER;
+    if (!is_iv_size(size))
+        return LEA_BAD_IV_LENGTH;
+    if (size != self->common.iv_size && self->iv_state != LEA_IV_IS_MISSING)
+        self->iv_state = LEA_IV_IS_SPENT;
+    self->common.iv_size = size;
+    return LEA_OK;
+}
+
+static enum lea_status gcm_get_param(struct lea_context *context, enum lea_param_id id,
+                                     OSSL_PARAM *param)
+{
+    struct lea_gcm_context *self = gcm_of(context);
+
+    switch (id) {
+    case LEA_PARAM_TAG:
+        return get_tag(self, param);
+    case LEA_PARAM_TAG_LENGTH:
+        return lea_answer_number(param, self->tag_size != 0 ? self->tag_size : LEA_GCM_TAG_SIZE);
+    case LEA_PARAM_IV:
+    case LEA_PARAM_UPDATED_IV:
+        if (self->iv_state == LEA_IV_IS_MISSING)
+            return LEA_NO_IV;
+        return lea_answer_octets(param, self->iv, context->iv_size);
+    case LEA_PARAM_IV_GENERATED:
+        return lea_answer_number(param, self->iv_is_random);
+    case LEA_PARAM_TLS_AAD_PAD:
+        return lea_answer_number(param, self->tls.tag_size);
+    case LEA_PARAM_TLS_IV_GEN:
+        return lea_gcm_tls_generate_iv(self, param);
+    default:
+        return lea_get_common_param(context, id, param);
+    }
+}
+
+static enum lea_status gcm_set_param(struct lea_context *context, enum lea_param_id id,
+                                     const OSSL_PARAM *param)
+{
+    switch (id) {
+    case LEA_PARAM_TAG:
+        return set_tag(gcm_of(context), param);
+    case LEA_PARAM_IV_LENGTH:
+        return set_iv_size(gcm_of(context), param);
+    case LEA_PARAM_TLS_AAD:
+    case LEA_PARAM_TLS_IV_FIXED:
+    case LEA_PARAM_TLS_IV_INV:
+        return lea_gcm_tls_set_param(gcm_of(context), id, param);
+    default:
+        return lea_set_common_param(context, id, param);
+    }
+}
+
+static const OSSL_PARAM gcm_gettable[] = {
+    LEA_DESCRIBE_SIZE(OSSL_CIPHER_PARAM_KEYLEN),
+    LEA_DESCRIBE_SIZE(OSSL_CIPHER_PARAM_IVLEN),
+    LEA_DESCRIBE_SIZE(OSSL_CIPHER_PARAM_AEAD_TAGLEN),
+    LEA_DESCRIBE_OCTETS(OSSL_CIPHER_PARAM_IV),
+    LEA_DESCRIBE_OCTETS(OSSL_CIPHER_PARAM_UPDATED_IV),
+    LEA_DESCRIBE_OCTETS(OSSL_CIPHER_PARAM_AEAD_TAG),
+    LEA_DESCRIBE_SIZE(OSSL_CIPHER_PARAM_AEAD_TLS1_AAD_PAD),
+    LEA_DESCRIBE_OCTETS(OSSL_CIPHER_PARAM_AEAD_TLS1_GET_IV_GEN),
+    LEA_DESCRIBE_UINT(LEA_CIPHER_PARAM_IV_GENERATED),
+    OSSL_PARAM_END,
+};
+
+static const OSSL_PARAM gcm_settable[] = {
+    LEA_DESCRIBE_SIZE(OSSL_CIPHER_PARAM_KEYLEN),
+    LEA_DESCRIBE_SIZE(OSSL_CIPHER_PARAM_AEAD_IVLEN),
+    LEA_DESCRIBE_OCTETS(OSSL_CIPHER_PARAM_AEAD_TAG),
+    LEA_DESCRIBE_OCTETS(OSSL_CIPHER_PARAM_AEAD_TLS1_AAD),
+    LEA_DESCRIBE_OCTETS(OSSL_CIPHER_PARAM_AEAD_TLS1_IV_FIXED),
+    LEA_DESCRIBE_OCTETS(OSSL_CIPHER_PARAM_AEAD_TLS1_SET_IV_INV),
+    OSSL_PARAM_END,
+};
+
+const struct lea_family lea_gcm_family = {
+    .mode = EVP_CIPH_GCM_MODE,
+    .block_size = 1,
+    .iv_size = LEA_GCM_USUAL_IV_SIZE,
+    .key_count = 1,
+    .aead = true,
+    .custom_iv = true,
+    .gettable = gcm_gettable,
+    .settable = gcm_settable,
+    .context_size = sizeof(struct lea_gcm_context),
+    .init = gcm_init,
+    .update = gcm_update,
+    .final = gcm_final,
+    .cipher = gcm_cipher,
+    .get_param = gcm_get_param,
+    .set_param = gcm_set_param,
+};

@@ -1,0 +1,59 @@
+/* The context of LEA-n-GCM, which cipher_gcm.c shares with its TLS controls. */
+#ifndef LEA_CIPHER_GCM_H
+#define LEA_CIPHER_GCM_H
+
+#include "family.h"
+#include "lea/gcm.h"
+
+#define LEA_GCM_MAX_IV_SIZE ((size_t)128)
+
+/* An IV serves one message. It waits for the first data, since the key may come after it. */
+enum lea_iv_state {
+    LEA_IV_IS_MISSING,
+    LEA_IV_IS_WAITING,
+    LEA_IV_IS_IN_USE,
+    LEA_IV_IS_SPENT,
+};
+
+struct lea_gcm_tls {
+    uint8_t header[EVP_AEAD_TLS1_AAD_LEN]; /* the next record's AAD */
+    bool has_header;                       /* so the next update is a whole record */
+    bool has_fixed_iv;
+    size_t tag_size;  /* by which a record grows: 0 until there has been a header */
+    uint64_t records; /* encrypted under this key */
+};
+
+struct lea_gcm_context {
+    struct lea_context common;
+    struct lea_gcm gcm;
+    uint8_t iv[LEA_GCM_MAX_IV_SIZE]; /* common.iv_size bytes */
+    uint8_t tag[LEA_GCM_TAG_SIZE];   /* the latest that was made or set */
+    size_t tag_size;                 /* 0 until there is one */
+    enum lea_iv_state iv_state;
+    bool iv_is_random;
+    struct lea_gcm_tls tls;
+};
+LEA_CHECK_CONTEXT(struct lea_gcm_context);
+
+/* Begins a message under the context's key and IV. */
+static inline void lea_gcm_use_iv(struct lea_gcm_context *self)
+{
+    lea_gcm_start(&self->gcm, self->iv, self->common.iv_size);
+    self->iv_state = LEA_IV_IS_IN_USE;
+}
+
+/* EVP_CTRL_AEAD_TLS1_AAD, EVP_CTRL_GCM_SET_IV_FIXED, EVP_CTRL_GCM_SET_IV_INV: by their parameter.
+ */
+enum lea_status lea_gcm_tls_set_param(struct lea_gcm_context *self, enum lea_param_id id,
+                                      const OSSL_PARAM *param);
+
+/* EVP_CTRL_GCM_IV_GEN. */
+enum lea_status lea_gcm_tls_generate_iv(struct lea_gcm_context *self, OSSL_PARAM *param);
+
+/* Seals or opens the record whose header was set: an explicit IV, the text and the tag, in place.
+ */
+enum lea_status lea_gcm_tls_crypt_record(struct lea_gcm_context *self, uint8_t *out,
+                                         size_t *written, size_t capacity, const uint8_t *in,
+                                         size_t size);
+
+#endif

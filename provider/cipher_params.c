@@ -1,0 +1,157 @@
+/* The parameters of ciphers and of their contexts. Each array is walked once, in its own order. */
+#include <string.h>
+
+#include "cipher.h"
+#include "errors.h"
+#include "lea/names.h"
+
+/* Searched in order. EVP asks about the first three for every message. */
+static const char *const param_keys[LEA_PARAM_UNKNOWN] = {
+    [LEA_PARAM_IV_LENGTH] = OSSL_CIPHER_PARAM_IVLEN,
+    [LEA_PARAM_PADDING] = OSSL_CIPHER_PARAM_PADDING,
+    [LEA_PARAM_TAG] = OSSL_CIPHER_PARAM_AEAD_TAG,
+    [LEA_PARAM_KEY_LENGTH] = OSSL_CIPHER_PARAM_KEYLEN,
+    [LEA_PARAM_TAG_LENGTH] = OSSL_CIPHER_PARAM_AEAD_TAGLEN,
+    [LEA_PARAM_IV] = OSSL_CIPHER_PARAM_IV,
+    [LEA_PARAM_UPDATED_IV] = OSSL_CIPHER_PARAM_UPDATED_IV,
+    [LEA_PARAM_NUM] = OSSL_CIPHER_PARAM_NUM,
+    [LEA_PARAM_IV_GENERATED] = LEA_CIPHER_PARAM_IV_GENERATED,
+    [LEA_PARAM_TLS_AAD] = OSSL_CIPHER_PARAM_AEAD_TLS1_AAD,
+    [LEA_PARAM_TLS_AAD_PAD] = OSSL_CIPHER_PARAM_AEAD_TLS1_AAD_PAD,
+    [LEA_PARAM_TLS_IV_FIXED] = OSSL_CIPHER_PARAM_AEAD_TLS1_IV_FIXED,
+    [LEA_PARAM_TLS_IV_GEN] = OSSL_CIPHER_PARAM_AEAD_TLS1_GET_IV_GEN,
+    [LEA_PARAM_TLS_IV_INV] = OSSL_CIPHER_PARAM_AEAD_TLS1_SET_IV_INV,
+};
+
+/* The first letter spares most calls of strcmp: a frequent key takes just one. */
+static enum lea_param_id identify(const char *key)
+{
+    enum lea_param_id id = 0;
+
+    while (id < LEA_PARAM_UNKNOWN && (*key != *param_keys[id] || strcmp(key, param_keys[id]) != 0))
+        id++;
+    return id;
+}
+
+int lea_cipher_get_ctx_params(void *cctx, OSSL_PARAM params[])
+{
+    struct lea_context *context = cctx;
+
+    for (OSSL_PARAM *param = params; lea_param_exists(param); param++) {
+        const enum lea_status status =
+            context->family->get_param(context, identify(param->key), param);
+
+        if (status != LEA_OK)
+            return LEA_FAIL_WITH(context->provider, status, "getting \"%s\"", param->key);
+    }
+    return 1;
+}
+
+int lea_cipher_set_ctx_params(void *cctx, const OSSL_PARAM params[])
+{
+    struct lea_context *context = cctx;
+
+    for (const OSSL_PARAM *param = params; lea_param_exists(param); param++) {
+        const enum lea_status status =
+            context->family->set_param(context, identify(param->key), param);
+
+        if (status != LEA_OK)
+            return LEA_FAIL_WITH(context->provider, status, "setting \"%s\"", param->key);
+    }
+    return 1;
+}
+
+const OSSL_PARAM lea_common_gettable[] = {
+    LEA_DESCRIBE_SIZE(OSSL_CIPHER_PARAM_KEYLEN),
+    LEA_DESCRIBE_SIZE(OSSL_CIPHER_PARAM_IVLEN),
+    LEA_DESCRIBE_UINT(OSSL_CIPHER_PARAM_PADDING),
+    LEA_DESCRIBE_UINT(OSSL_CIPHER_PARAM_NUM),
+    LEA_DESCRIBE_OCTETS(OSSL_CIPHER_PARAM_IV),
+    LEA_DESCRIBE_OCTETS(OSSL_CIPHER_PARAM_UPDATED_IV),
+    OSSL_PARAM_END,
+};
+
+enum lea_status lea_get_common_param(struct lea_context *context, enum lea_param_id id,
+                                     OSSL_PARAM *param)
+{
+    switch (id) {
+    case LEA_PARAM_IV_LENGTH:
+        return lea_answer_number(param, context->iv_size);
+    case LEA_PARAM_KEY_LENGTH:
+        return lea_answer_number(param, context->key_size);
+    case LEA_PARAM_PADDING:
+        return lea_answer_number(param, context->padded);
+    case LEA_PARAM_NUM:
+        return lea_answer_number(param, 0);
+    case LEA_PARAM_IV:
+    case LEA_PARAM_UPDATED_IV:
+        return lea_answer_octets(param, context->iv, context->iv_size);
+    default:
+        return LEA_OK;
+    }
+}
+
+const OSSL_PARAM lea_common_settable[] = {
+    LEA_DESCRIBE_UINT(OSSL_CIPHER_PARAM_PADDING),
+    LEA_DESCRIBE_SIZE(OSSL_CIPHER_PARAM_KEYLEN),
+    OSSL_PARAM_END,
+};
+
+enum lea_status lea_set_common_param(struct lea_context *context, enum lea_param_id id,
+                                     const OSSL_PARAM *param)
+{
+    size_t value = 0;
+
+    if (id != LEA_PARAM_PADDING && id != LEA_PARAM_KEY_LENGTH)
+        return LEA_OK;
+    if (!lea_param_read_number(param, &value))
+        return LEA_BAD_PARAMETER;
+    if (id == LEA_PARAM_KEY_LENGTH)
+        return value == context->key_size ? LEA_OK : LEA_BAD_KEY_LENGTH;
+    context->padded = value != 0;
+    return LEA_OK;
+}
+
+const OSSL_PARAM *lea_cipher_gettable_params(void *provctx)
+{
+    static const OSSL_PARAM gettable[] = {
+        LEA_DESCRIBE_UINT(OSSL_CIPHER_PARAM_MODE),
+        LEA_DESCRIBE_SIZE(OSSL_CIPHER_PARAM_KEYLEN),
+        LEA_DESCRIBE_SIZE(OSSL_CIPHER_PARAM_IVLEN),
+        LEA_DESCRIBE_SIZE(OSSL_CIPHER_PARAM_BLOCK_SIZE),
+        LEA_DESCRIBE_INT(OSSL_CIPHER_PARAM_AEAD),
+        LEA_DESCRIBE_INT(OSSL_CIPHER_PARAM_CUSTOM_IV),
+        LEA_DESCRIBE_INT(OSSL_CIPHER_PARAM_CTS),
+        LEA_DESCRIBE_INT(OSSL_CIPHER_PARAM_TLS1_MULTIBLOCK),
+        LEA_DESCRIBE_INT(OSSL_CIPHER_PARAM_HAS_RAND_KEY),
+        OSSL_PARAM_END,
+    };
+
+    (void)provctx;
+    return gettable;
+}
+
+int lea_cipher_get_params(const struct lea_family *family, size_t key_bits, OSSL_PARAM params[])
+{
+    const struct {
+        const char *key;
+        size_t value;
+    } constants[] = {
+        {OSSL_CIPHER_PARAM_MODE, family->mode},
+        {OSSL_CIPHER_PARAM_KEYLEN, family->key_count * key_bits / 8},
+        {OSSL_CIPHER_PARAM_IVLEN, family->iv_size},
+        {OSSL_CIPHER_PARAM_BLOCK_SIZE, family->block_size},
+        {OSSL_CIPHER_PARAM_AEAD, family->aead},
+        {OSSL_CIPHER_PARAM_CUSTOM_IV, family->custom_iv},
+        {OSSL_CIPHER_PARAM_CTS, 0},
+        {OSSL_CIPHER_PARAM_TLS1_MULTIBLOCK, 0},
+        {OSSL_CIPHER_PARAM_HAS_RAND_KEY, 0},
+    };
+
+    for (OSSL_PARAM *param = params; lea_param_exists(param); param++)
+        for (size_t i = 0; i < sizeof constants / sizeof constants[0]; i++)
+            if (strcmp(param->key, constants[i].key) == 0 &&
+                !lea_param_write_number(param, constants[i].value))
+                return 0;
+    return 1;
+}

@@ -1,0 +1,150 @@
+/* LEA-n-XTS, where an update is a whole data unit, and LEA-n-XTS-STREAM, where it is any piece. */
+#include "family.h"
+#include "lea/xts_stream.h"
+
+struct xts_context {
+    struct lea_context common;
+    struct lea_xts xts;
+    enum lea_status
+        key_verdict; /* on encrypting: kept, as the direction can change without a key */
+    struct lea_xts_stream stream; /* for the stream cipher only */
+};
+LEA_CHECK_CONTEXT(struct xts_context);
+
+static struct xts_context *xts_of(struct lea_context *context)
+{
+    return (struct xts_context *)context;
+}
+
+static enum lea_status check_direction(struct lea_context *context)
+{
+    return context->encrypting ? xts_of(context)->key_verdict : LEA_OK;
+}
+
+static enum lea_status take_key(struct lea_context *context, const uint8_t *key,
+                                enum lea_status (*judge)(const uint8_t *key, size_t size))
+{
+    if (key == NULL)
+        return check_direction(context);
+
+    const enum lea_status verdict = judge(key, context->key_size);
+
+    if (context->encrypting && verdict != LEA_OK)
+        return verdict;
+    xts_of(context)->key_verdict = verdict;
+    lea_xts_set_key(&xts_of(context)->xts, context->provider->backend, key, context->key_size);
+    return LEA_OK;
+}
+
+static enum lea_status check_ready(struct lea_context *context)
+{
+    if (!context->has_key)
+        return LEA_NO_KEY;
+    return context->has_iv ? check_direction(context) : LEA_NO_IV;
+}
+
+static enum lea_status unit_init(struct lea_context *context, const uint8_t *key, const uint8_t *iv,
+                                 size_t iv_size)
+{
+    (void)iv, (void)iv_size;
+    return take_key(context, key, lea_xts_judge_key);
+}
+
+static enum lea_status unit_update(struct lea_context *context, uint8_t *out, size_t *written,
+                                   size_t capacity, const uint8_t *in, size_t size)
+{
+    enum lea_status status = check_ready(context);
+
+    if (status != LEA_OK)
+        return status;
+    if (size > capacity)
+        return LEA_OUTPUT_TOO_SMALL;
+    status =
+        lea_xts_crypt_unit(&xts_of(context)->xts, context->encrypting, context->iv, out, in, size);
+    return lea_count_output(status, written, size);
+}
+
+static enum lea_status unit_final(struct lea_context *context, uint8_t *out, size_t *written,
+                                  size_t capacity)
+{
+    (void)context, (void)out, (void)capacity;
+    return lea_count_output(LEA_OK, written, 0);
+}
+
+const struct lea_family lea_xts_family = {
+    .mode = EVP_CIPH_XTS_MODE,
+    .block_size = 1,
+    .iv_size = LEA_BLOCK_SIZE,
+    .key_count = 2,
+    .custom_iv = true,
+    .gettable = lea_common_gettable,
+    .settable = lea_common_settable,
+    .context_size = sizeof(struct xts_context),
+    .init = unit_init,
+    .update = unit_update,
+    .final = unit_final,
+    .cipher = unit_update,
+    .get_param = lea_get_common_param,
+    .set_param = lea_set_common_param,
+};
+
+/* Every init begins a stream, from the last IV given. */
+static enum lea_status stream_init(struct lea_context *context, const uint8_t *key,
+                                   const uint8_t *iv, size_t iv_size)
+{
+    (void)iv, (void)iv_size;
+    lea_xts_stream_start(&xts_of(context)->stream, context->encrypting, context->iv);
+    return take_key(context, key, lea_xts_stream_judge_key);
+}
+
+static enum lea_status stream_update(struct lea_context *context, uint8_t *out, size_t *written,
+                                     size_t capacity, const uint8_t *in, size_t size)
+{
+    struct xts_context *self = xts_of(context);
+    const enum lea_status status = check_ready(context);
+
+    if (status != LEA_OK)
+        return status;
+    return lea_xts_stream_update(&self->stream, &self->xts, out, written, capacity, in, size);
+}
+
+static enum lea_status stream_final(struct lea_context *context, uint8_t *out, size_t *written,
+                                    size_t capacity)
+{
+    struct xts_context *self = xts_of(context);
+    const enum lea_status status = check_ready(context);
+
+    if (status != LEA_OK)
+        return status;
+    return lea_xts_stream_final(&self->stream, &self->xts, out, written, capacity);
+}
+
+/* As with OpenSSL's other ciphers that can't do without a final, NULL input asks for it. */
+static enum lea_status stream_cipher(struct lea_context *context, uint8_t *out, size_t *written,
+                                     size_t capacity, const uint8_t *in, size_t size)
+{
+    if (in == NULL)
+        return stream_final(context, out, written, capacity);
+    return stream_update(context, out, written, capacity, in, size);
+}
+
+/*
+ * `openssl enc` refuses XTS mode, so this reports none. EVP allows final one block of output, and
+ * up to 31 bytes are held back for it: hence the block size.
+ */
+const struct lea_family lea_xts_stream_family = {
+    .mode = EVP_CIPH_STREAM_CIPHER,
+    .block_size = 2 * LEA_BLOCK_SIZE,
+    .iv_size = LEA_BLOCK_SIZE,
+    .key_count = 2,
+    .custom_iv = true,
+    .gettable = lea_common_gettable,
+    .settable = lea_common_settable,
+    .context_size = sizeof(struct xts_context),
+    .init = stream_init,
+    .update = stream_update,
+    .final = stream_final,
+    .cipher = stream_cipher,
+    .get_param = lea_get_common_param,
+    .set_param = lea_set_common_param,
+};

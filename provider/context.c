@@ -1,0 +1,65 @@
+#include "context.h"
+
+#include "errors.h"
+#include "family.h"
+#include "lea/bytes.h"
+
+/* Memory comes from libcrypto, so an application's own allocator (which may lock it) applies. */
+static struct lea_context *allocate(const struct lea_provider *provider, size_t size,
+                                    uint8_t *misalignment)
+{
+    uint8_t *memory = provider->core.allocate(size + LEA_CONTEXT_ALIGNMENT - 1, __FILE__, __LINE__);
+
+    if (memory == NULL) {
+        LEA_FAIL(provider, LEA_OUT_OF_MEMORY);
+        return NULL;
+    }
+    *misalignment = (uint8_t)((0 - (uintptr_t)memory) % LEA_CONTEXT_ALIGNMENT);
+    return (void *)(memory + *misalignment);
+}
+
+struct lea_context *lea_context_new(const struct lea_provider *provider,
+                                    const struct lea_family *family, size_t key_bits)
+{
+    uint8_t misalignment = 0;
+    struct lea_context *context = allocate(provider, family->context_size, &misalignment);
+
+    if (context == NULL)
+        return NULL;
+    memset(context, 0, family->context_size);
+    context->provider = provider;
+    context->family = family;
+    context->key_size = family->key_count * key_bits / 8;
+    context->iv_size = family->iv_size;
+    context->misalignment = misalignment;
+    context->padded = true;
+    return context;
+}
+
+void *lea_context_duplicate(void *cctx)
+{
+    const struct lea_context *original = cctx;
+    const size_t size = original->family->context_size;
+    uint8_t misalignment = 0;
+    struct lea_context *copy = allocate(original->provider, size, &misalignment);
+
+    if (copy == NULL)
+        return NULL;
+    memcpy(copy, original, size);
+    copy->misalignment = misalignment;
+    return copy;
+}
+
+void lea_context_free(void *cctx)
+{
+    struct lea_context *context = cctx;
+
+    if (context == NULL)
+        return;
+
+    const struct lea_provider *provider = context->provider;
+    uint8_t *memory = (uint8_t *)context - context->misalignment;
+
+    lea_wipe(context, context->family->context_size);
+    provider->core.release(memory, __FILE__, __LINE__);
+}

@@ -1,0 +1,55 @@
+#include "errors.h"
+
+#include <stdarg.h>
+
+const OSSL_ITEM lea_reasons[] = {
+    {LEA_OUT_OF_MEMORY, "out of memory"},
+    {LEA_BAD_PARAMETER, "a parameter has the wrong type, size or value"},
+    {LEA_NULL_BUFFER, "the input or output buffer is NULL"},
+    {LEA_OUTPUT_TOO_SMALL, "output buffer too small"},
+    {LEA_BAD_KEY_LENGTH, "invalid key length"},
+    {LEA_BAD_IV_LENGTH, "invalid IV length"},
+    {LEA_NO_KEY, "no key set"},
+    {LEA_NO_IV, "no IV set"},
+    {LEA_PARTIAL_BLOCK, "wrong final block length: the input must end with a whole 16-byte block"},
+    {LEA_BAD_PADDING, "bad decrypt: invalid padding, so the key is wrong or the data is damaged"},
+    {LEA_XTS_TOO_SHORT, "XTS needs at least 16 bytes"},
+    {LEA_XTS_TOO_LONG, "XTS data unit is too large: the limit is 16 MiB"},
+    {LEA_XTS_EQUAL_HALVES, "the two halves of the XTS key are equal"},
+    {LEA_XTS_ZERO_HALF,
+     "the second half of the XTS key is all zeros, as if the key were too short"},
+    {LEA_STREAM_ENDED, "the stream has ended: initialise the context again"},
+    {LEA_IV_SPENT, "the IV is used up or its length has changed: set a new IV"},
+    {LEA_IV_TOO_SHORT_TO_DRAW, "no IV set, and a random IV needs a length of at least 12 bytes"},
+    {LEA_NO_RANDOMNESS, "the operating system gave no random bytes for the IV"},
+    {LEA_AAD_AFTER_TEXT, "AAD must come before the data"},
+    {LEA_AAD_TOO_LONG, "AAD too long: GCM's limit is 2^61 - 1 bytes"},
+    {LEA_TEXT_TOO_LONG, "message too long: GCM's limit is 2^36 - 32 bytes"},
+    {LEA_BAD_TAG_LENGTH, "invalid tag length"},
+    {LEA_NO_TAG, "tag not set: decryption needs it before final"},
+    {LEA_TAG_NOT_READY, "the tag can be read only after an encrypting final"},
+    {LEA_TAG_NOT_WANTED, "the tag can be set only for decryption"},
+    {LEA_TAG_MISMATCH, "tag mismatch: the data is not authentic, or the key or IV is wrong"},
+    {LEA_TLS_BAD_HEADER, "invalid TLS AAD: it must be 13 bytes, with room for the IV and tag"},
+    {LEA_TLS_BAD_RECORD, "a TLS record must be processed in place, with its explicit IV and tag"},
+    {LEA_TLS_NO_FIXED_IV, "the fixed part of the TLS IV is not set"},
+    {LEA_TLS_IV_NOT_WANTED, "the explicit part of the TLS IV can be set only for decryption"},
+    {LEA_TLS_TOO_MANY_RECORDS, "too many TLS records under one key"},
+    {0, NULL},
+};
+
+_Static_assert(sizeof lea_reasons / sizeof lea_reasons[0] == LEA_STATUS_COUNT,
+               "every failure needs a reason");
+
+int lea_raise(const struct lea_provider *provider, const char *file, int line, const char *function,
+              enum lea_status status, const char *format, ...)
+{
+    va_list details;
+
+    va_start(details, format);
+    provider->core.new_error(provider->handle);
+    provider->core.set_error_debug(provider->handle, file, line, function);
+    provider->core.vset_error(provider->handle, (uint32_t)status, format, details);
+    va_end(details);
+    return 0;
+}

@@ -1,0 +1,20 @@
+/* Reporting a failure on OpenSSL's error queue. */
+#ifndef LEA_ERRORS_H
+#define LEA_ERRORS_H
+
+#include "lea/status.h"
+#include "provider.h"
+
+/* The text of each status, as OpenSSL wants it. */
+extern const OSSL_ITEM lea_reasons[];
+
+/* Both queue an error and give 0, OpenSSL's word for failure. The second adds detail, as printf. */
+#define LEA_FAIL(provider, status) LEA_FAIL_WITH(provider, status, NULL)
+#define LEA_FAIL_WITH(provider, status, ...)                                                       \
+    lea_raise(provider, __FILE__, __LINE__, __func__, status, __VA_ARGS__)
+
+__attribute__((cold, format(printf, 6, 7))) int
+lea_raise(const struct lea_provider *provider, const char *file, int line, const char *function,
+          enum lea_status status, const char *format, ...);
+
+#endif

@@ -1,0 +1,107 @@
+/*
+ * A family is a mode as OpenSSL sees it, at every key size. It gives what is particular to the
+ * mode; cipher.c and cipher_params.c do the checks and the error reports that all modes share.
+ */
+#ifndef LEA_FAMILY_H
+#define LEA_FAMILY_H
+
+#include <openssl/core_names.h>
+#include <openssl/evp.h>
+
+#include "context.h"
+#include "lea/status.h"
+#include "params.h"
+
+/* The context parameters that some family knows. */
+enum lea_param_id {
+    LEA_PARAM_IV_LENGTH,
+    LEA_PARAM_PADDING,
+    LEA_PARAM_TAG,
+    LEA_PARAM_KEY_LENGTH,
+    LEA_PARAM_TAG_LENGTH,
+    LEA_PARAM_IV,
+    LEA_PARAM_UPDATED_IV,
+    LEA_PARAM_NUM,
+    LEA_PARAM_IV_GENERATED,
+    LEA_PARAM_TLS_AAD,
+    LEA_PARAM_TLS_AAD_PAD,
+    LEA_PARAM_TLS_IV_FIXED,
+    LEA_PARAM_TLS_IV_GEN,
+    LEA_PARAM_TLS_IV_INV,
+    LEA_PARAM_UNKNOWN
+};
+
+/*
+ * `out` has room for `capacity` bytes, which is 0 if it is NULL. `in` is NULL only if `size` is 0.
+ * `*written` starts as 0.
+ */
+typedef enum lea_status lea_update_step(struct lea_context *context, uint8_t *out, size_t *written,
+                                        size_t capacity, const uint8_t *in, size_t size);
+typedef enum lea_status lea_final_step(struct lea_context *context, uint8_t *out, size_t *written,
+                                       size_t capacity);
+
+struct lea_family {
+    /* What OpenSSL is told. */
+    unsigned int mode;
+    size_t block_size;
+    size_t iv_size;
+    size_t key_count; /* how many LEA keys make up the cipher's key */
+    bool aead;        /* such a family keeps the IV itself, since its length varies */
+    bool custom_iv;
+    const OSSL_PARAM *gettable;
+    const OSSL_PARAM *settable;
+
+    size_t context_size; /* of a structure that starts with a struct lea_context */
+
+    /*
+     * Either of `key` and `iv` may be NULL. The context already has the direction, and the lengths
+     * have been checked (but not an AEAD's IV).
+     */
+    enum lea_status (*init)(struct lea_context *context, const uint8_t *key, const uint8_t *iv,
+                            size_t iv_size);
+    lea_update_step *update;
+    lea_final_step *final;
+    lea_update_step *cipher; /* EVP_Cipher */
+
+    /* Each passes what it doesn't know on to the common function below. */
+    enum lea_status (*get_param)(struct lea_context *context, enum lea_param_id id,
+                                 OSSL_PARAM *param);
+    enum lea_status (*set_param)(struct lea_context *context, enum lea_param_id id,
+                                 const OSSL_PARAM *param);
+};
+
+extern const struct lea_family lea_ecb_family;
+extern const struct lea_family lea_cbc_family;
+extern const struct lea_family lea_ctr_family;
+extern const struct lea_family lea_xts_family;
+extern const struct lea_family lea_xts_stream_family;
+extern const struct lea_family lea_gcm_family;
+
+/* The parameters of a struct lea_context. As is OpenSSL's rule, unknown ones are ignored. */
+extern const OSSL_PARAM lea_common_gettable[];
+extern const OSSL_PARAM lea_common_settable[];
+enum lea_status lea_get_common_param(struct lea_context *context, enum lea_param_id id,
+                                     OSSL_PARAM *param);
+enum lea_status lea_set_common_param(struct lea_context *context, enum lea_param_id id,
+                                     const OSSL_PARAM *param);
+
+/* Passes on the status of a step whose output, if it succeeded, is `size` bytes. */
+static inline enum lea_status lea_count_output(enum lea_status status, size_t *written, size_t size)
+{
+    *written = status == LEA_OK ? size : 0;
+    return status;
+}
+
+/* The writers of params.h, with a status for a result. */
+static inline enum lea_status lea_answer_number(OSSL_PARAM *param, size_t value)
+{
+    return lea_param_write_number(param, value) ? LEA_OK : LEA_BAD_PARAMETER;
+}
+
+static inline enum lea_status lea_answer_octets(OSSL_PARAM *param, const uint8_t *bytes,
+                                                size_t size)
+{
+    return lea_param_write_octets(param, bytes, size) ? LEA_OK : LEA_BAD_PARAMETER;
+}
+
+#endif

@@ -1,0 +1,68 @@
+#include "lea/backlog.h"
+
+#include "buffers.h"
+
+/* For input that fits in the backlog: all of it is read before anything is written. */
+static void feed_little(struct lea_backlog *backlog, const struct lea_block_sink *sink,
+                        uint8_t *out, size_t ready, const uint8_t *in, size_t size)
+{
+    if (size != 0)
+        memcpy(backlog->bytes + backlog->size, in, size);
+    backlog->size += size;
+    if (ready == 0)
+        return;
+    sink->consume(sink->mode, out, backlog->bytes, ready / LEA_BLOCK_SIZE);
+    backlog->size -= ready;
+    memmove(backlog->bytes, backlog->bytes + ready, backlog->size);
+}
+
+/* For more than that, when the `ready` bytes include the whole backlog. */
+static void feed_much(struct lea_backlog *backlog, const struct lea_block_sink *sink, uint8_t *out,
+                      size_t ready, const uint8_t *in, size_t size)
+{
+    const size_t held = backlog->size;
+    const size_t taken = ready - held;
+    uint8_t rest[2 * LEA_BLOCK_SIZE];
+
+    memcpy(rest, in + taken, size - taken);
+    if (lea_overlap(out, ready, in, taken)) {
+        /* The output runs `held` bytes ahead, over unread input. So line the text up first. */
+        if (out + held != in)
+            memmove(out + held, in, taken);
+        memcpy(out, backlog->bytes, held);
+        sink->consume(sink->mode, out, out, ready / LEA_BLOCK_SIZE);
+    } else {
+        const size_t head = lea_round_up_to_blocks(held);
+
+        if (held != 0) {
+            memcpy(backlog->bytes + held, in, head - held);
+            sink->consume(sink->mode, out, backlog->bytes, head / LEA_BLOCK_SIZE);
+        }
+        sink->consume(sink->mode, out + head, in + (head - held), (ready - head) / LEA_BLOCK_SIZE);
+    }
+    backlog->size = size - taken;
+    memcpy(backlog->bytes, rest, backlog->size);
+    lea_wipe(rest, sizeof rest);
+}
+
+enum lea_status lea_backlog_feed(struct lea_backlog *backlog, const struct lea_block_sink *sink,
+                                 uint8_t *out, size_t *written, size_t capacity, const uint8_t *in,
+                                 size_t size)
+{
+    if (size > SIZE_MAX - backlog->size)
+        return LEA_OUTPUT_TOO_SMALL;
+
+    const size_t total = backlog->size + size;
+    const size_t ready = lea_round_down_to_blocks(total - lea_min(total, sink->reserve));
+
+    if (ready > capacity)
+        return LEA_OUTPUT_TOO_SMALL;
+    if (backlog->size == 0 && ready == size)
+        sink->consume(sink->mode, out, lea_untangle(out, in, size), size / LEA_BLOCK_SIZE);
+    else if (total <= sizeof backlog->bytes)
+        feed_little(backlog, sink, out, ready, in, size);
+    else
+        feed_much(backlog, sink, out, ready, in, size);
+    *written = ready;
+    return LEA_OK;
+}

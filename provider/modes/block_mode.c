@@ -1,0 +1,115 @@
+#include "lea/block_mode.h"
+
+#include "buffers.h"
+#include "lea/constant_time.h"
+
+void lea_block_mode_set_key(struct lea_block_mode *mode, const struct lea_backend *backend,
+                            const uint8_t *key, size_t size)
+{
+    mode->backend = backend;
+    lea_set_key(&mode->key, key, size);
+}
+
+void lea_block_mode_start(struct lea_block_mode *mode, bool encrypting, const uint8_t *iv)
+{
+    mode->encrypting = encrypting;
+    mode->chained = iv != NULL;
+    mode->backlog.size = 0;
+    if (iv != NULL)
+        memcpy(mode->chain, iv, LEA_BLOCK_SIZE);
+}
+
+static void crypt_blocks(void *block_mode, uint8_t *out, const uint8_t *in, size_t blocks)
+{
+    struct lea_block_mode *mode = block_mode;
+    const struct lea_backend *backend = mode->backend;
+
+    if (mode->chained && mode->encrypting)
+        backend->cbc_encrypt(&mode->key, out, in, blocks, mode->chain);
+    else if (mode->chained)
+        backend->cbc_decrypt(&mode->key, out, in, blocks, mode->chain);
+    else if (mode->encrypting)
+        backend->ecb_encrypt(&mode->key, out, in, blocks);
+    else
+        backend->ecb_decrypt(&mode->key, out, in, blocks);
+}
+
+enum lea_status lea_block_mode_crypt(struct lea_block_mode *mode, uint8_t *out, const uint8_t *in,
+                                     size_t size)
+{
+    if (size % LEA_BLOCK_SIZE != 0)
+        return LEA_PARTIAL_BLOCK;
+    crypt_blocks(mode, out, lea_untangle(out, in, size), size / LEA_BLOCK_SIZE);
+    return LEA_OK;
+}
+
+enum lea_status lea_block_mode_update(struct lea_block_mode *mode, bool padded, uint8_t *out,
+                                      size_t *written, size_t capacity, const uint8_t *in,
+                                      size_t size)
+{
+    /* Until a byte follows it, any block may be the one with the padding. */
+    const struct lea_block_sink sink = {crypt_blocks, mode, padded && !mode->encrypting ? 1 : 0};
+
+    return lea_backlog_feed(&mode->backlog, &sink, out, written, capacity, in, size);
+}
+
+/* The length of the padding, 1 to 16, or 0 if it is malformed. Nothing else is revealed. */
+static size_t measure_padding(const uint8_t block[LEA_BLOCK_SIZE])
+{
+    const uint32_t claimed = block[LEA_BLOCK_SIZE - 1];
+    uint32_t wrong = lea_mask_less(LEA_BLOCK_SIZE, claimed) & 1;
+
+    for (uint32_t i = 0; i < LEA_BLOCK_SIZE; i++)
+        wrong |= lea_mask_less(lea_opaque(i), claimed) & (block[LEA_BLOCK_SIZE - 1 - i] ^ claimed);
+    return lea_declassify(claimed & lea_mask_less(wrong, 1));
+}
+
+static enum lea_status add_padding(struct lea_block_mode *mode, uint8_t *out, size_t *written,
+                                   size_t capacity)
+{
+    const size_t missing = LEA_BLOCK_SIZE - mode->backlog.size;
+    uint8_t padding[LEA_BLOCK_SIZE];
+
+    memset(padding, (int)missing, sizeof padding);
+    return lea_block_mode_update(mode, false, out, written, capacity, padding, missing);
+}
+
+static enum lea_status remove_padding(struct lea_block_mode *mode, uint8_t *out, size_t *written,
+                                      size_t capacity)
+{
+    uint8_t chain[LEA_BLOCK_SIZE];
+    uint8_t block[LEA_BLOCK_SIZE];
+    enum lea_status status = LEA_OK;
+
+    if (mode->backlog.size != LEA_BLOCK_SIZE)
+        return LEA_PARTIAL_BLOCK;
+    memcpy(chain, mode->chain, sizeof chain);
+    crypt_blocks(mode, block, mode->backlog.bytes, 1);
+
+    const size_t size = LEA_BLOCK_SIZE - measure_padding(block);
+
+    if (size == LEA_BLOCK_SIZE || size > capacity) {
+        status = size == LEA_BLOCK_SIZE ? LEA_BAD_PADDING : LEA_OUTPUT_TOO_SMALL;
+        memcpy(mode->chain, chain, sizeof chain);
+    } else {
+        if (size != 0)
+            memcpy(out, block, size);
+        *written = size;
+        mode->backlog.size = 0;
+    }
+    lea_wipe(block, sizeof block);
+    return status;
+}
+
+enum lea_status lea_block_mode_final(struct lea_block_mode *mode, bool padded, uint8_t *out,
+                                     size_t *written, size_t capacity)
+{
+    if (padded && mode->encrypting)
+        return add_padding(mode, out, written, capacity);
+    if (padded)
+        return remove_padding(mode, out, written, capacity);
+    if (mode->backlog.size % LEA_BLOCK_SIZE != 0)
+        return LEA_PARTIAL_BLOCK;
+    /* A whole block is still here if padding was switched off after the last update. */
+    return lea_block_mode_update(mode, false, out, written, capacity, NULL, 0);
+}

@@ -1,0 +1,49 @@
+/* What the modes share in handling their callers' buffers. */
+#ifndef LEA_MODES_BUFFERS_H
+#define LEA_MODES_BUFFERS_H
+
+#include <stdbool.h>
+
+#include "lea/bytes.h"
+#include "lea/key.h"
+
+static inline size_t lea_min(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline size_t lea_round_down_to_blocks(size_t size)
+{
+    return size - size % LEA_BLOCK_SIZE;
+}
+
+static inline size_t lea_round_up_to_blocks(size_t size)
+{
+    return lea_round_down_to_blocks(size + LEA_BLOCK_SIZE - 1);
+}
+
+static inline bool lea_overlap(const uint8_t *a, size_t a_size, const uint8_t *b, size_t b_size)
+{
+    return (uintptr_t)b - (uintptr_t)a < a_size || (uintptr_t)a - (uintptr_t)b < b_size;
+}
+
+/* The input as a kernel can take it: if it partly overlaps the output, it is moved there. */
+static inline const uint8_t *lea_untangle(uint8_t *out, const uint8_t *in, size_t size)
+{
+    if (out != in && lea_overlap(out, size, in, size))
+        return memmove(out, in, size);
+    return in;
+}
+
+/* out = a ^ b. `out` may be either input. */
+static inline void lea_xor_bytes(uint8_t *out, const uint8_t *a, const uint8_t *b, size_t size)
+{
+    size_t i = 0;
+
+    for (; size - i >= LEA_BLOCK_SIZE; i += LEA_BLOCK_SIZE)
+        lea_xor_block(out + i, a + i, b + i);
+    for (; i < size; i++)
+        out[i] = a[i] ^ b[i];
+}
+
+#endif

@@ -1,0 +1,83 @@
+#include "lea/ctr.h"
+
+#include "buffers.h"
+
+/* The counter is public, so code here may branch on it. */
+
+/* Adds one to a big-endian number of `size` bytes, wrapping. */
+static void increment(uint8_t *number, size_t size)
+{
+    while (size != 0 && ++number[size - 1] == 0)
+        size--;
+}
+
+static void decrement(uint8_t *number, size_t size)
+{
+    while (size != 0 && number[size - 1]-- == 0)
+        size--;
+}
+
+void lea_ctr_set_key(struct lea_ctr *ctr, const struct lea_backend *backend, const uint8_t *key,
+                     size_t size)
+{
+    ctr->backend = backend;
+    lea_set_encrypt_key(&ctr->key, key, size);
+}
+
+void lea_ctr_start(struct lea_ctr *ctr, const uint8_t *counter)
+{
+    ctr->offset = 0;
+    if (counter != NULL)
+        memcpy(ctr->counter, counter, LEA_BLOCK_SIZE);
+}
+
+static void begin_block(struct lea_ctr *ctr)
+{
+    ctr->backend->encrypt_block(&ctr->key, ctr->keystream, ctr->counter);
+    increment(ctr->counter, LEA_BLOCK_SIZE);
+}
+
+void lea_ctr_resume(struct lea_ctr *ctr, size_t offset)
+{
+    ctr->offset = offset;
+    if (offset != 0) {
+        decrement(ctr->counter, LEA_BLOCK_SIZE);
+        begin_block(ctr);
+    }
+}
+
+/* The kernel counts in 32 bits, so it is stopped wherever those carry into the rest. */
+static void crypt_blocks(struct lea_ctr *ctr, uint8_t *out, const uint8_t *in, size_t blocks)
+{
+    const size_t upper_size = LEA_BLOCK_SIZE - sizeof(uint32_t);
+
+    while (blocks != 0) {
+        const uint64_t until_carry = (UINT64_C(1) << 32) - lea_load_be32(ctr->counter + upper_size);
+        const size_t run = blocks < until_carry ? blocks : (size_t)until_carry;
+
+        ctr->backend->ctr32(&ctr->key, out, in, run, ctr->counter);
+        if (run == until_carry)
+            increment(ctr->counter, upper_size);
+        out += run * LEA_BLOCK_SIZE;
+        in += run * LEA_BLOCK_SIZE;
+        blocks -= run;
+    }
+}
+
+void lea_ctr_crypt(struct lea_ctr *ctr, uint8_t *out, const uint8_t *in, size_t size)
+{
+    const size_t offset = ctr->offset;
+    const size_t head = lea_min(size, (LEA_BLOCK_SIZE - offset) % LEA_BLOCK_SIZE);
+    const size_t done = head + lea_round_down_to_blocks(size - head);
+
+    if (size == 0)
+        return;
+    in = lea_untangle(out, in, size);
+    lea_xor_bytes(out, in, ctr->keystream + offset, head);
+    crypt_blocks(ctr, out + head, in + head, (done - head) / LEA_BLOCK_SIZE);
+    if (done != size) {
+        begin_block(ctr);
+        lea_xor_bytes(out + done, in + done, ctr->keystream, size - done);
+    }
+    ctr->offset = (offset + size) % LEA_BLOCK_SIZE;
+}

@@ -1,0 +1,210 @@
+#include "lea/gcm.h"
+
+#include "buffers.h"
+#include "lea/constant_time.h"
+
+/*
+ * CTR and GHASH take turns over this much text, so that the second finds it in the L1 cache.
+ * Every kernel's widest pass divides 192 blocks, so no chunk but the last has a tail.
+ */
+#define CHUNK_SIZE (LEA_BLOCK_SIZE * 192 * 4)
+
+/* Where a counter block's 32-bit count lies. */
+#define COUNT_OFFSET LEA_GCM_USUAL_IV_SIZE
+
+static const uint8_t zeros[LEA_GCM_KEYSTREAM_SIZE] = {0};
+
+/* Hashes the queue, which must hold whole blocks. */
+static void flush_queue(struct lea_gcm *gcm)
+{
+    if (gcm->queued != 0)
+        gcm->ghash->update(&gcm->hash_key, gcm->digest, gcm->queue, gcm->queued / LEA_BLOCK_SIZE);
+    gcm->queued = 0;
+}
+
+static void enqueue(struct lea_gcm *gcm, const uint8_t *bytes, size_t size)
+{
+    if (size != 0)
+        memcpy(gcm->queue + gcm->queued, bytes, size);
+    gcm->queued += size;
+}
+
+/* Adds bytes to the hash's input. Those that don't fit in the queue are hashed where they lie. */
+static void absorb(struct lea_gcm *gcm, const uint8_t *bytes, size_t size)
+{
+    if (size > LEA_GCM_QUEUE_SIZE - gcm->queued) {
+        const size_t head = lea_round_up_to_blocks(gcm->queued) - gcm->queued;
+        const size_t whole = lea_round_down_to_blocks(size - head);
+
+        enqueue(gcm, bytes, head);
+        flush_queue(gcm);
+        gcm->ghash->update(&gcm->hash_key, gcm->digest, bytes + head, whole / LEA_BLOCK_SIZE);
+        bytes += head + whole;
+        size -= head + whole;
+    }
+    enqueue(gcm, bytes, size);
+}
+
+static void pad_queue(struct lea_gcm *gcm)
+{
+    memset(gcm->queue + gcm->queued, 0, LEA_BLOCK_SIZE);
+    gcm->queued = lea_round_up_to_blocks(gcm->queued);
+}
+
+/* Ends the hash's input with two lengths, given in bytes, and leaves the result in `digest`. */
+static void finish_hash(struct lea_gcm *gcm, uint64_t first_size, uint64_t second_size)
+{
+    pad_queue(gcm);
+    lea_store_be64(gcm->queue + gcm->queued, first_size * 8);
+    lea_store_be64(gcm->queue + gcm->queued + 8, second_size * 8);
+    gcm->queued += LEA_BLOCK_SIZE;
+    flush_queue(gcm);
+}
+
+static void reset_hash(struct lea_gcm *gcm)
+{
+    memset(gcm->digest, 0, sizeof gcm->digest);
+    gcm->queued = 0;
+}
+
+/* Replaces the keystream with the next `size` bytes of it, which are whole blocks. */
+static void make_keystream(struct lea_gcm *gcm, size_t size)
+{
+    if (size == LEA_BLOCK_SIZE) {
+        uint8_t *count = gcm->counter + COUNT_OFFSET;
+
+        gcm->backend->encrypt_block(&gcm->key, gcm->keystream, gcm->counter);
+        lea_store_be32(count, lea_load_be32(count) + 1);
+    } else {
+        gcm->backend->ctr32(&gcm->key, gcm->keystream, zeros, size / LEA_BLOCK_SIZE, gcm->counter);
+    }
+    gcm->keystream_used = 0;
+    gcm->keystream_size = size;
+}
+
+/* The first block of keystream masks the tag. That for `text_size` bytes comes with it if it fits.
+ */
+static void close_aad(struct lea_gcm *gcm, size_t text_size)
+{
+    const bool fits = text_size <= LEA_GCM_KEYSTREAM_SIZE - LEA_BLOCK_SIZE;
+
+    make_keystream(gcm, LEA_BLOCK_SIZE + (fits ? lea_round_up_to_blocks(text_size) : 0));
+    memcpy(gcm->tag_mask, gcm->keystream, LEA_BLOCK_SIZE);
+    gcm->keystream_used = LEA_BLOCK_SIZE;
+    pad_queue(gcm);
+    gcm->aad_closed = true;
+}
+
+/* Processes as much of the text as there is keystream for, and returns how much that was. */
+static size_t crypt_with_keystream(struct lea_gcm *gcm, bool encrypting, uint8_t *out,
+                                   const uint8_t *in, size_t size)
+{
+    size = lea_min(size, gcm->keystream_size - gcm->keystream_used);
+    if (!encrypting)
+        absorb(gcm, in, size);
+    lea_xor_bytes(out, in, gcm->keystream + gcm->keystream_used, size);
+    if (encrypting)
+        absorb(gcm, out, size);
+    gcm->keystream_used += size;
+    return size;
+}
+
+/* Processes up to a chunk of whole blocks, once the keystream is used up. Returns their size. */
+static size_t crypt_chunk(struct lea_gcm *gcm, bool encrypting, uint8_t *out, const uint8_t *in,
+                          size_t size)
+{
+    size = lea_min(lea_round_down_to_blocks(size), CHUNK_SIZE);
+    if (!encrypting)
+        absorb(gcm, in, size);
+    gcm->backend->ctr32(&gcm->key, out, in, size / LEA_BLOCK_SIZE, gcm->counter);
+    if (encrypting)
+        absorb(gcm, out, size);
+    return size;
+}
+
+void lea_gcm_set_key(struct lea_gcm *gcm, const struct lea_backend *backend,
+                     const struct lea_ghash *ghash, const uint8_t *key, size_t size)
+{
+    uint8_t h[LEA_BLOCK_SIZE];
+
+    gcm->backend = backend;
+    gcm->ghash = ghash;
+    lea_set_encrypt_key(&gcm->key, key, size);
+    backend->encrypt_block(&gcm->key, h, zeros);
+    ghash->init(&gcm->hash_key, h);
+    lea_wipe(h, sizeof h);
+}
+
+void lea_gcm_start(struct lea_gcm *gcm, const uint8_t *iv, size_t size)
+{
+    if (size == LEA_GCM_USUAL_IV_SIZE) {
+        memcpy(gcm->counter, iv, LEA_GCM_USUAL_IV_SIZE);
+        lea_store_be32(gcm->counter + COUNT_OFFSET, 1);
+    } else {
+        /* This counter comes from the hash key, so it is secret: nothing may branch on it. */
+        reset_hash(gcm);
+        absorb(gcm, iv, size);
+        finish_hash(gcm, 0, size);
+        memcpy(gcm->counter, gcm->digest, LEA_BLOCK_SIZE);
+    }
+    reset_hash(gcm);
+    gcm->aad_size = 0;
+    gcm->text_size = 0;
+    gcm->aad_closed = false;
+}
+
+enum lea_status lea_gcm_add_aad(struct lea_gcm *gcm, const uint8_t *aad, size_t size)
+{
+    if (gcm->aad_closed)
+        return LEA_AAD_AFTER_TEXT;
+    if (size > LEA_GCM_MAX_AAD_SIZE - gcm->aad_size)
+        return LEA_AAD_TOO_LONG;
+    gcm->aad_size += size;
+    absorb(gcm, aad, size);
+    return LEA_OK;
+}
+
+enum lea_status lea_gcm_crypt(struct lea_gcm *gcm, bool encrypting, uint8_t *out, const uint8_t *in,
+                              size_t size)
+{
+    if (size > LEA_GCM_MAX_TEXT_SIZE - gcm->text_size)
+        return LEA_TEXT_TOO_LONG;
+    if (size == 0)
+        return LEA_OK;
+    gcm->text_size += size;
+    in = lea_untangle(out, in, size);
+    if (!gcm->aad_closed)
+        close_aad(gcm, size);
+
+    size_t done = crypt_with_keystream(gcm, encrypting, out, in, size);
+
+    while (size - done >= LEA_BLOCK_SIZE)
+        done += crypt_chunk(gcm, encrypting, out + done, in + done, size - done);
+    if (done != size) {
+        make_keystream(gcm, LEA_BLOCK_SIZE);
+        crypt_with_keystream(gcm, encrypting, out + done, in + done, size - done);
+    }
+    return LEA_OK;
+}
+
+void lea_gcm_make_tag(struct lea_gcm *gcm, uint8_t tag[LEA_GCM_TAG_SIZE])
+{
+    if (!gcm->aad_closed)
+        close_aad(gcm, 0);
+    finish_hash(gcm, gcm->aad_size, gcm->text_size);
+    lea_xor_block(tag, gcm->digest, gcm->tag_mask);
+}
+
+enum lea_status lea_gcm_verify_tag(struct lea_gcm *gcm, const uint8_t *tag, size_t size)
+{
+    uint8_t genuine[LEA_GCM_TAG_SIZE];
+
+    if (size == 0 || size > sizeof genuine)
+        return LEA_BAD_TAG_LENGTH;
+    lea_gcm_make_tag(gcm, genuine);
+
+    const bool authentic = lea_secrets_equal(genuine, tag, size);
+
+    lea_wipe(genuine, sizeof genuine);
+    return authentic ? LEA_OK : LEA_TAG_MISMATCH;
+}

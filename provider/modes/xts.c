@@ -1,0 +1,83 @@
+#include "lea/xts.h"
+
+#include "buffers.h"
+#include "lea/constant_time.h"
+
+/* SP 800-38E forbids equal halves, which open a chosen-ciphertext attack (Rogaway, 2004). */
+enum lea_status lea_xts_judge_key(const uint8_t *key, size_t size)
+{
+    return lea_secrets_equal(key, key + size / 2, size / 2) ? LEA_XTS_EQUAL_HALVES : LEA_OK;
+}
+
+void lea_xts_set_key(struct lea_xts *xts, const struct lea_backend *backend, const uint8_t *key,
+                     size_t size)
+{
+    xts->backend = backend;
+    lea_set_key(&xts->data_key, key, size / 2);
+    lea_set_encrypt_key(&xts->tweak_key, key + size / 2, size / 2);
+}
+
+/* Multiplies by x, modulo x^128 + x^7 + x^2 + x + 1. */
+static void step_tweak(uint8_t next[LEA_BLOCK_SIZE], const uint8_t tweak[LEA_BLOCK_SIZE])
+{
+    const uint64_t low = lea_load_le64(tweak);
+    const uint64_t high = lea_load_le64(tweak + 8);
+    const uint32_t overflow = 0 - lea_opaque((uint32_t)(high >> 63));
+
+    lea_store_le64(next, (low << 1) ^ (overflow & 0x87));
+    lea_store_le64(next + 8, (high << 1) | (low >> 63));
+}
+
+/* Decrypts whole blocks, but the last under the tweak after its own, which is left in `tweak`. */
+static void decrypt_before_stealing(const struct lea_xts *xts, uint8_t tweak[LEA_BLOCK_SIZE],
+                                    uint8_t *out, const uint8_t *in, size_t blocks)
+{
+    const size_t last = (blocks - 1) * LEA_BLOCK_SIZE;
+    uint8_t next[LEA_BLOCK_SIZE];
+
+    xts->backend->xts_decrypt(&xts->data_key, out, in, blocks - 1, tweak);
+    step_tweak(next, tweak);
+    xts->backend->xts_decrypt(&xts->data_key, out + last, in + last, 1, next);
+    lea_wipe(next, sizeof next);
+}
+
+void lea_xts_crypt_part(const struct lea_xts *xts, bool encrypting, uint8_t tweak[LEA_BLOCK_SIZE],
+                        uint8_t *out, const uint8_t *in, size_t size)
+{
+    lea_mode_kernel *kernel = encrypting ? xts->backend->xts_encrypt : xts->backend->xts_decrypt;
+    const size_t whole = lea_round_down_to_blocks(size);
+
+    if (encrypting || whole == size)
+        kernel(&xts->data_key, out, in, whole / LEA_BLOCK_SIZE, tweak);
+    else
+        decrypt_before_stealing(xts, tweak, out, in, whole / LEA_BLOCK_SIZE);
+    if (whole == size)
+        return;
+
+    /* Stealing: the tail trades places with the start of the last block, which then goes again. */
+    uint8_t *last = out + whole - LEA_BLOCK_SIZE;
+
+    for (size_t i = 0; i < size - whole; i++) {
+        const uint8_t byte = in[whole + i];
+
+        out[whole + i] = last[i];
+        last[i] = byte;
+    }
+    kernel(&xts->data_key, last, last, 1, tweak);
+}
+
+enum lea_status lea_xts_crypt_unit(const struct lea_xts *xts, bool encrypting,
+                                   const uint8_t iv[LEA_BLOCK_SIZE], uint8_t *out,
+                                   const uint8_t *in, size_t size)
+{
+    uint8_t tweak[LEA_BLOCK_SIZE];
+
+    if (size < LEA_BLOCK_SIZE)
+        return LEA_XTS_TOO_SHORT;
+    if (size > LEA_XTS_MAX_UNIT_SIZE)
+        return LEA_XTS_TOO_LONG;
+    xts->backend->encrypt_block(&xts->tweak_key, tweak, iv);
+    lea_xts_crypt_part(xts, encrypting, tweak, out, lea_untangle(out, in, size), size);
+    lea_wipe(tweak, sizeof tweak);
+    return LEA_OK;
+}

@@ -1,0 +1,140 @@
+/* The module's entry point, and what the provider says about itself. */
+#include "provider.h"
+
+#include <openssl/core_names.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "algorithms.h"
+#include "environment.h"
+#include "errors.h"
+#include "host.h"
+#include "params.h"
+
+static const OSSL_PARAM *gettable_params(void *provider)
+{
+    static const OSSL_PARAM gettable[] = {
+        LEA_DESCRIBE_TEXT(OSSL_PROV_PARAM_NAME),
+        LEA_DESCRIBE_TEXT(OSSL_PROV_PARAM_VERSION),
+        LEA_DESCRIBE_TEXT(OSSL_PROV_PARAM_BUILDINFO),
+        LEA_DESCRIBE_INT(OSSL_PROV_PARAM_STATUS),
+        OSSL_PARAM_END,
+    };
+
+    (void)provider;
+    return gettable;
+}
+
+static bool get_param(const struct lea_provider *provider, OSSL_PARAM *param)
+{
+    if (strcmp(param->key, OSSL_PROV_PARAM_NAME) == 0)
+        return lea_param_write_text(param, "LEA provider");
+    if (strcmp(param->key, OSSL_PROV_PARAM_VERSION) == 0)
+        return lea_param_write_text(param, LEA_VERSION);
+    if (strcmp(param->key, OSSL_PROV_PARAM_BUILDINFO) == 0)
+        return lea_param_write_text(param, provider->build_info);
+    if (strcmp(param->key, OSSL_PROV_PARAM_STATUS) == 0)
+        return lea_param_write_number(param, 1);
+    return true;
+}
+
+static int get_params(void *provider, OSSL_PARAM params[])
+{
+    for (OSSL_PARAM *param = params; lea_param_exists(param); param++)
+        if (!get_param(provider, param))
+            return LEA_FAIL_WITH(provider, LEA_BAD_PARAMETER, "parameter \"%s\"", param->key);
+    return 1;
+}
+
+static const OSSL_ALGORITHM *query_operation(void *instance, int operation, int *no_cache)
+{
+    const struct lea_provider *provider = instance;
+
+    *no_cache = 0;
+    return operation == OSSL_OP_CIPHER ? provider->ciphers : NULL;
+}
+
+static const OSSL_ITEM *get_reason_strings(void *provider)
+{
+    (void)provider;
+    return lea_reasons;
+}
+
+static void teardown(void *instance)
+{
+    struct lea_provider *provider = instance;
+
+    provider->core.release(provider, __FILE__, __LINE__);
+}
+
+static const OSSL_DISPATCH provider_functions[] = {
+    LEA_DISPATCH(PROVIDER_GETTABLE_PARAMS, gettable_params),
+    LEA_DISPATCH(PROVIDER_GET_PARAMS, get_params),
+    LEA_DISPATCH(PROVIDER_QUERY_OPERATION, query_operation),
+    LEA_DISPATCH(PROVIDER_GET_REASON_STRINGS, get_reason_strings),
+    LEA_DISPATCH(PROVIDER_TEARDOWN, teardown),
+    {0, NULL},
+};
+
+static bool find_upcalls(struct lea_upcalls *core, const OSSL_DISPATCH *offered)
+{
+    for (; offered->function_id != 0; offered++) {
+        switch (offered->function_id) {
+        case OSSL_FUNC_CORE_NEW_ERROR:
+            core->new_error = OSSL_FUNC_core_new_error(offered);
+            break;
+        case OSSL_FUNC_CORE_SET_ERROR_DEBUG:
+            core->set_error_debug = OSSL_FUNC_core_set_error_debug(offered);
+            break;
+        case OSSL_FUNC_CORE_VSET_ERROR:
+            core->vset_error = OSSL_FUNC_core_vset_error(offered);
+            break;
+        case OSSL_FUNC_CRYPTO_MALLOC:
+            core->allocate = OSSL_FUNC_CRYPTO_malloc(offered);
+            break;
+        case OSSL_FUNC_CRYPTO_FREE:
+            core->release = OSSL_FUNC_CRYPTO_free(offered);
+            break;
+        default:
+            break;
+        }
+    }
+    return core->new_error != NULL && core->set_error_debug != NULL && core->vset_error != NULL &&
+           core->allocate != NULL && core->release != NULL;
+}
+
+static void choose_kernels(struct lea_provider *provider)
+{
+    const char *variable = lea_capability_variable;
+    const lea_features features = lea_probe_cpu(variable ? lea_trusted_getenv(variable) : NULL);
+
+    provider->backend = lea_select_backend(features);
+    provider->ghash = lea_select_ghash(features);
+    (void)snprintf(provider->build_info, sizeof provider->build_info, "backend=%s ghash=%s",
+                   provider->backend->name, provider->ghash->name);
+}
+
+__attribute__((visibility("default"))) int OSSL_provider_init(const OSSL_CORE_HANDLE *handle,
+                                                              const OSSL_DISPATCH *in,
+                                                              const OSSL_DISPATCH **out,
+                                                              void **provctx)
+{
+    struct lea_upcalls core = {0};
+
+    if (!find_upcalls(&core, in))
+        return 0;
+
+    /* Our reason strings aren't loaded yet, but libcrypto reports a failure here by itself. */
+    struct lea_provider *provider = core.allocate(sizeof *provider, __FILE__, __LINE__);
+
+    if (provider == NULL)
+        return 0;
+    provider->handle = handle;
+    provider->core = core;
+    provider->ciphers = lea_host_is_openssl_enc() ? lea_ciphers_for_enc : lea_ciphers;
+    choose_kernels(provider);
+    *out = provider_functions;
+    *provctx = provider;
+    lea_host_keep_default_provider(handle, in);
+    return 1;
+}

@@ -1,0 +1,35 @@
+/* One loaded instance of the provider. Each library context has its own, and nothing is global. */
+#ifndef LEA_PROVIDER_H
+#define LEA_PROVIDER_H
+
+#include <openssl/core.h>
+#include <openssl/core_dispatch.h>
+
+#include "lea/kernels.h"
+
+/* A row of an OSSL_DISPATCH table. */
+#define LEA_DISPATCH(id, function)                                                                 \
+    {                                                                                              \
+        OSSL_FUNC_##id, (void (*)(void))(function)                                                 \
+    }
+
+/* All that the provider asks of libcrypto, which it doesn't link. */
+struct lea_upcalls {
+    OSSL_FUNC_core_new_error_fn *new_error;
+    OSSL_FUNC_core_set_error_debug_fn *set_error_debug;
+    OSSL_FUNC_core_vset_error_fn *vset_error;
+    OSSL_FUNC_CRYPTO_malloc_fn *allocate;
+    OSSL_FUNC_CRYPTO_free_fn *release;
+};
+
+/* Constant once loaded, so threads share it without a lock. */
+struct lea_provider {
+    const OSSL_CORE_HANDLE *handle;
+    struct lea_upcalls core;
+    const struct lea_backend *backend;
+    const struct lea_ghash *ghash;
+    const OSSL_ALGORITHM *ciphers;
+    char build_info[64];
+};
+
+#endif
