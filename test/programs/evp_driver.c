@@ -50,8 +50,8 @@ static void swap_integer(const OSSL_PARAM *param)
 {
     uint8_t *bytes = param->data;
 
-    if (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ || bytes == NULL ||
-        param->data_type > OSSL_PARAM_UNSIGNED_INTEGER)
+    if (bytes == NULL || param->data_type > OSSL_PARAM_UNSIGNED_INTEGER ||
+        __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__)
         return;
     for (size_t i = 0; i < param->data_size / 2; i++) {
         uint8_t low = bytes[i];

@@ -1,0 +1,68 @@
+"""The module as a file, and what it tells OpenSSL about itself."""
+
+import re
+import subprocess
+
+import pytest
+
+from support.ciphers import ALL_CIPHERS, STREAM, Cipher
+from support.evp import Param
+from support.tools import need
+
+MODE_BITS = 0xF0007  # EVP_CIPH_MODE
+AEAD_FLAG = 0x200000
+
+
+def readelf(target, option):
+    command = [need("readelf"), "--wide", option, target.module]
+    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+
+
+def test_links_only_libc(target):
+    needed = re.findall(r"\(NEEDED\).*\[(\w+)", readelf(target, "--dynamic"))
+    assert set(needed) - {"libdl"} == {"libc"}  # glibc before 2.34 keeps dlopen apart
+
+
+def test_exports_only_the_entry_point(target):
+    symbols = re.findall(r"(?:GLOBAL|WEAK) +\w+ +(\w+) +(\S+)", readelf(target, "--dyn-syms"))
+    assert [name for section, name in symbols if section != "UND"] == ["OSSL_provider_init"]
+
+
+def test_loads_and_lists_its_ciphers(each_openssl):
+    status = each_openssl.openssl("list", "-providers", "-provider", "lea", text=True)
+    assert re.search(r"^ +lea\n(.*\n){2} +status: active", status.stdout, re.MULTILINE)
+    listing = each_openssl.openssl("list", "-cipher-algorithms", "-provider", "lea", text=True)
+    names = re.findall(r"(\S+) @ lea", listing.stdout)
+    assert sorted(names) == sorted(cipher.name for cipher in ALL_CIPHERS)
+    assert status.stderr + listing.stderr == ""
+
+
+def test_ciphers_are_described_as_aes_is(evp):
+    for cipher in ALL_CIPHERS:
+        found = evp.describe(cipher.name, "provider=lea")
+        assert (found.key_size, found.iv_size) == (cipher.key_size, cipher.iv_size)
+        if cipher.mode == STREAM:
+            assert (found.block_size, found.flags & (MODE_BITS | AEAD_FLAG)) == (32, 0)
+        else:
+            aes = evp.describe(Cipher(cipher.mode, 128, "AES").name)
+            assert (found.block_size, found.flags) == (aes.block_size, aes.flags), cipher.name
+        assert evp.describe(cipher.name, "provider=default") is None
+        assert evp.describe(cipher.name, "fips=yes") is None
+
+
+@pytest.mark.parametrize("signed", [False, True])
+@pytest.mark.parametrize("size", [4, 8])
+def test_integer_parameters_of_every_kind(evp, family, size, signed):
+    context = evp.start(Cipher("GCM", 128, family).name)
+    context.set(Param.integer("ivlen", 100, size, signed)).check()
+    reply = context.get(Param.integer("ivlen", 2**30, size, signed))
+    assert (reply.length, reply.number()) == (size, 100)
+
+
+def test_iv_as_a_string_a_pointer_and_a_size(evp):
+    keyed = Cipher("CBC").keyed()
+    context = keyed.start(evp)
+    assert context.get(Param.octets("iv", bytes(40))).check() == keyed.iv
+    assert context.get(Param.pointer("iv", 16)).check() == keyed.iv
+    assert context.get(Param.octets("iv", None)).length == 16
+    assert context.get(Param.octets("no-such-parameter", bytes(4))).length == -1

@@ -1,0 +1,154 @@
+"""Seeded random call sequences give the same successes, failures and lengths on LEA as on AES."""
+
+import random
+from dataclasses import replace
+
+import pytest
+
+from support.ciphers import BLOCK, MODES, Cipher, need_settled_aes
+from support.evp import DECRYPT, ENCRYPT, SAME_DIRECTION, Param
+
+STEPS = 14
+LENGTHS = [0, 1, 5, 11, 15, 16, 16, 16, 17, 31, 32, 32, 48, 100]
+IV = bytes(range(128))
+
+
+class Player:
+    """
+    Makes calls on one context. Whether padding or a tag is right depends on the cipher, so each
+    player decrypts text, and sets tags, that its own cipher made.
+    """
+
+    def __init__(self, evp, cipher, direction):
+        self.evp = evp
+        self.keyed = replace(cipher.keyed(), iv=IV[: cipher.iv_size])
+        self.context = evp.start(cipher.name, direction=direction)
+        self.direction = direction
+        self.has_key = False
+        self.text = b"\x04" * STEPS * 7 * BLOCK  # every block of it ends in valid padding
+        if cipher.pads:
+            self.text = self.keyed.encrypt(evp, self.text)
+        self.begin_message()
+
+    def begin_message(self):
+        self.position = 0
+        self.authenticated = b""
+        self.output = b""
+
+    def take(self, length):
+        self.position += length
+        return self.text[self.position - length : self.position]
+
+    def init(self, with_key, with_iv, direction):
+        # AES expands its key for one direction, so it needs the key again to turn round.
+        if direction not in (SAME_DIRECTION, self.direction):
+            with_key, self.direction = True, direction
+        self.has_key |= with_key
+        self.begin_message()
+        return self.context.init(
+            self.keyed.key if with_key else None, IV if with_iv else None, direction
+        )
+
+    def update(self, length):
+        reply = self.context.update(self.take(length))
+        self.output += reply.buffer[: reply.length] if reply.ok else b""
+        return reply
+
+    def one_shot(self, blocks):
+        return self.context.one_shot(self.take(blocks * BLOCK))
+
+    def final(self):
+        return self.context.final()
+
+    def copy(self):
+        if self.has_key:  # AES-XTS crashes in an update on the copy of a context without one
+            source, self.context = self.context, self.context.copy()
+            source.free()
+        return self.get("keylen")
+
+    def padding(self, enabled):
+        return self.context.set_padding(enabled)
+
+    def key_length(self, excess):
+        return self.context.set_key_length(len(self.keyed.key) + excess)
+
+    def get(self, name):
+        reply = self.context.get(Param.integer(name))
+        return reply._replace(length=reply.number()) if reply.ok else reply
+
+    def get_iv(self, name):
+        return self.context.get(Param.octets(name, bytes(BLOCK)))
+
+    def aad(self, length):
+        reply = self.context.aad(IV[:length])
+        self.authenticated += IV[:length] if reply.ok else b""
+        return reply
+
+    def iv_length(self, size):
+        reply = self.context.set_iv_length(size)
+        if reply.ok:
+            self.keyed = replace(self.keyed, iv=IV[:size])
+        return reply
+
+    def get_tag(self, size):
+        return self.context.get_tag(size)
+
+    def set_tag(self, size):
+        sealed = replace(self.keyed, aad=self.authenticated).encrypt(self.evp, self.output)
+        return self.context.set_tag((sealed[len(self.output) :] + b"!")[:size])
+
+    def play(self, name, *args):
+        reply = getattr(self, name)(*args)
+        self.met_wrong_tag = any("tag mismatch" in reason for reason in reply.reasons)
+        return f"length {reply.length}" if reply.ok else "failure"
+
+
+def random_call(generator, mode):
+    pick = generator.choice
+    calls = [
+        ("init", pick([0, 1]), pick([0, 1, 1]), pick([ENCRYPT, DECRYPT, *[SAME_DIRECTION] * 3])),
+        ("init", 1, 1, SAME_DIRECTION),
+        *[("update", pick(LENGTHS))] * 5,
+        ("final",),
+        ("one_shot", pick([1, 2])),
+        ("copy",),
+        ("padding", pick([0, 1])),
+        ("key_length", pick([0, 8])),
+        ("get", pick(["ivlen", "keylen", "taglen" if mode == "GCM" else "num"])),
+        ("get_iv", pick(["iv", "updated-iv"])),
+    ]
+    if mode == "GCM":
+        calls += [
+            ("aad", pick(LENGTHS)),
+            ("iv_length", pick([0, 1, 12, 12, 16, 128, 129])),
+            ("get_tag", pick([0, 1, 12, 16, 17])),
+            *[("set_tag", pick([0, 12, 16, 16, 17]))] * 2,
+            ("final",),
+        ]
+    return pick(calls)
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize(
+    "seeds",
+    [range(150), pytest.param(range(150, 750), marks=pytest.mark.slow)],
+    ids=["few", "many"],
+)
+def test_same_outcomes_as_aes(evp, mode, seeds):
+    need_settled_aes(evp.target)
+    seen = set()
+    for seed in seeds:
+        generator = random.Random(f"{mode} {seed}")
+        bits, direction = generator.choice([128, 256]), generator.choice([ENCRYPT, DECRYPT])
+        aes, lea = (Player(evp, Cipher(mode, bits, name), direction) for name in ("AES", "LEA"))
+        calls = [("init", seed % 8 != 0, seed % 7 != 0, direction)]
+        calls += [random_call(generator, mode) for _ in range(STEPS)]
+        for step, call in enumerate(calls):
+            expected = aes.play(*call)
+            assert lea.play(*call) == expected, f"seed {seed}: {calls[: step + 1]}"
+            seen.add((call[0], expected == "failure"))
+            if lea.met_wrong_tag:  # LEA ends the message there, while AES carries on
+                break
+        aes.context.free()
+        lea.context.free()
+    assert {("update", False), ("update", True), ("final", False)} <= seen
