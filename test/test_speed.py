@@ -1,0 +1,39 @@
+"""`openssl speed` runs every cipher. How fast is the benchmark's business."""
+
+import re
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from support.ciphers import ALL_CIPHERS
+
+CIPHERS = [cipher.name for cipher in ALL_CIPHERS]
+GCM_CIPHERS = [cipher for cipher in CIPHERS if cipher.endswith("GCM")]
+
+
+@pytest.mark.parametrize(
+    ("options", "ciphers"),
+    [
+        pytest.param([], CIPHERS, id="encrypt"),
+        pytest.param(["-decrypt"], CIPHERS, id="decrypt"),
+        pytest.param(["-aead"], GCM_CIPHERS, id="aead"),
+        pytest.param(["-aead", "-decrypt"], GCM_CIPHERS, id="aead-decrypt"),
+        pytest.param(["-multi", 2], ["LEA-128-CTR", "LEA-256-XTS", "LEA-128-GCM"], id="multi"),
+    ],
+)
+def test_speed_runs(each_openssl, options, ciphers):
+    def run(cipher):
+        brief = ["-elapsed", "-seconds", 1, "-bytes", 1024]
+        command = ["speed", "-provider", "lea", *brief, *options, "-evp", cipher.lower()]
+        return each_openssl.openssl(*command, text=True)
+
+    # Each run lasts a second by the clock, so together they take little more.
+    with ThreadPoolExecutor(len(ciphers)) as pool:
+        results = list(pool.map(run, ciphers))
+
+    for cipher, result in zip(ciphers, results, strict=True):
+        name, rate = result.stdout.splitlines()[-1].split()
+        assert name.upper() in (cipher, "EVP"), result.stdout
+        assert float(rate.removesuffix("k")) > 0, result.stdout
+        # `speed` counts failed updates as work, but it prints the error queue when it ends.
+        assert not re.search("error|fail", result.stderr, re.IGNORECASE), (cipher, result.stderr)
