@@ -85,6 +85,12 @@ def test_xts_under_a_block(evp, direction):
             assert_refused_unwritten(context.final(), "at least 16 bytes")
 
 
+def test_update_after_the_end_of_a_stream(evp):
+    context = Cipher(STREAM).keyed().start(evp)
+    context.finish(TEXT)
+    assert_refused_unwritten(context.update(TEXT), "stream has ended")
+
+
 def test_xts_over_16_mib(evp):
     keyed, dispatch = Cipher("XTS").keyed(), Dispatch(evp)
     dispatch.init(keyed.cipher.name, keyed.key, keyed.iv).check()

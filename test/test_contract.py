@@ -150,6 +150,14 @@ def test_ctr_exposes_its_position(evp, keyed):
 
 
 @in_modes("CTR")
+def test_ctr_position_can_be_set(evp, keyed, ciphertext):
+    context = keyed.start(evp)
+    context.update(TEXT[:21]).check()
+    context.set(Param.integer("num", 2)).check()
+    assert context.finish(TEXT[18:]) == ciphertext[18:]
+
+
+@in_modes("CTR")
 def test_init_without_an_iv_does_not_rewind_ctr(evp, keyed, ciphertext):
     context = keyed.start(evp)
     context.update(TEXT[:32]).check()

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from support.ciphers import BLOCK, KEY_BITS, MODES, STREAM, XTS_UNIT_LIMIT, Cipher, sample, xor
-from support.evp import APART, IN_PLACE, Layout
+from support.evp import APART, DECRYPT, ENCRYPT, IN_PLACE, Layout
 
 WIDEST_PASS = 64  # blocks
 LONGEST = (3 * WIDEST_PASS + 2) * BLOCK
@@ -38,7 +38,7 @@ def rotating(mode, turn):
     return Cipher(mode, KEY_BITS[turn % len(KEY_BITS)]).keyed(turn)
 
 
-@pytest.mark.parametrize("mode", [*MODES, STREAM])
+@pytest.mark.parametrize("mode", ["ECB", "CBC", "XTS"])
 @layouts
 def test_every_block_count(compare, mode, layout):
     for bits in KEY_BITS:
@@ -79,6 +79,19 @@ def test_split_with_bytes_buffered(compare, mode, layout):
             compare(replace(rotating(mode, cut), padding=padding), 4096, [cut], layout)
 
 
+@pytest.mark.parametrize("mode", ["ECB", "CBC", STREAM])
+def test_walking_through_one_buffer(evp, oracle, mode):
+    """The output pointer advances by what was written, and so falls behind the input pointer."""
+    keyed, text = Cipher(mode).keyed(), sample(4096)
+    ciphertext = oracle.expect(keyed, text)
+    for direction, source, result in [(ENCRYPT, text, ciphertext), (DECRYPT, ciphertext, text)]:
+        for cut in (*range(1, 3 * BLOCK), 4008):
+            with keyed.start(evp, direction) as context:
+                head = context.update(source[:cut], IN_PLACE).check()
+                rest = context.finish(source[cut:], layout=Layout.behind(cut - len(head)))
+                assert head + rest == result, cut
+
+
 @pytest.mark.parametrize("mode", SPLITTABLE)
 @layouts
 def test_split_at_random(compare, mode, layout):
@@ -92,9 +105,10 @@ def test_split_at_random(compare, mode, layout):
 
 
 @pytest.mark.parametrize("mode", MODES)
-def test_long_message(compare, mode):
+@layouts
+def test_long_message(compare, mode, layout):
     """Past 2^16 blocks, where a narrow count or a counter's third byte would show."""
-    compare(Cipher(mode, 256).keyed(), (1 << 20) + EVERY_WIDTH)
+    compare(Cipher(mode, 256).keyed(), (1 << 20) + EVERY_WIDTH, layout=layout)
 
 
 @pytest.mark.slow

@@ -24,7 +24,7 @@ class Player:
         self.keyed = replace(cipher.keyed(), iv=IV[: cipher.iv_size])
         self.context = evp.start(cipher.name, direction=direction)
         self.direction = direction
-        self.has_key = False
+        self.has_key = self.has_iv = False
         self.text = b"\x04" * STEPS * 7 * BLOCK  # every block of it ends in valid padding
         if cipher.pads:
             self.text = self.keyed.encrypt(evp, self.text)
@@ -44,6 +44,7 @@ class Player:
         if direction not in (SAME_DIRECTION, self.direction):
             with_key, self.direction = True, direction
         self.has_key |= with_key
+        self.has_iv |= with_iv
         self.begin_message()
         return self.context.init(
             self.keyed.key if with_key else None, IV if with_iv else None, direction
@@ -77,6 +78,8 @@ class Player:
         return reply._replace(length=reply.number()) if reply.ok else reply
 
     def get_iv(self, name):
+        if self.keyed.cipher.mode == "GCM" and not self.has_iv:  # AES 3.x fails, and 4.0 doesn't
+            return self.get("ivlen")
         return self.context.get(Param.octets(name, bytes(BLOCK)))
 
     def aad(self, length):

@@ -90,6 +90,7 @@ struct transfer {
 enum {
     OUT_IN_PLACE = -1,
     OUT_NULL = -2,
+    OUT_BEHIND = -3, /* in the input's buffer, IN bytes before it */
 };
 
 static struct transfer read_transfer(void)
@@ -98,16 +99,15 @@ static struct transfer read_transfer(void)
     size_t room = (size_t)read_number();
     size_t in_offset = (size_t)read_number();
     long long out_offset = read_number();
-    struct transfer transfer = {{NULL, 0}, {NULL, 0}};
+    size_t lag = out_offset == OUT_BEHIND ? in_offset : 0;
+    struct buffer home = new_buffer(lag + (room > bytes.size ? room : bytes.size), in_offset - lag);
+    struct transfer transfer = {{NULL, 0}, {home.data, room}};
 
-    if (bytes.data != NULL) {
-        transfer.in = new_buffer(room > bytes.size ? room : bytes.size, in_offset);
-        transfer.in.size = bytes.size;
-        memcpy(transfer.in.data, bytes.data, bytes.size);
-    }
-    if (out_offset == OUT_IN_PLACE)
-        transfer.out = (struct buffer){transfer.in.data, room};
-    else if (out_offset != OUT_NULL)
+    if (bytes.data != NULL)
+        transfer.in = (struct buffer){memcpy(home.data + lag, bytes.data, bytes.size), bytes.size};
+    if (out_offset == OUT_NULL)
+        transfer.out = (struct buffer){NULL, 0};
+    else if (out_offset >= 0)
         transfer.out = new_buffer(room, (size_t)out_offset);
     return transfer;
 }

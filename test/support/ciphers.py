@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import hashlib
 import itertools
-import random
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -50,8 +50,7 @@ class Cipher:
 
     def keyed(self, seed: int | str = 0) -> Keyed:
         """This cipher with a key and an IV that depend on the seed."""
-        generator = random.Random(f"{self.name} {seed}")
-        return Keyed(self, generator.randbytes(self.key_size), generator.randbytes(self.iv_size))
+        return Keyed(self, sample(self.key_size, f"key {seed}"), sample(self.iv_size, f"IV {seed}"))
 
 
 ALL_CIPHERS = [Cipher(mode, bits) for mode in (*MODES, STREAM) for bits in KEY_BITS]
@@ -63,9 +62,9 @@ def need_settled_aes(target: Target) -> None:
         pytest.skip("the AES of this early OpenSSL is no reference")
 
 
-def sample(length: int) -> bytes:
-    """Arbitrary bytes, always the same for a length."""
-    return random.Random(length).randbytes(length)
+def sample(length: int, seed: str = "") -> bytes:
+    """Arbitrary bytes, always the same for a length and a seed."""
+    return hashlib.shake_128(f"{length} {seed}".encode()).digest(length)
 
 
 def xor(left: bytes, right: bytes) -> bytes:

@@ -30,6 +30,11 @@ class Layout(NamedTuple):
     input: int = 0
     output: int = 0
 
+    @staticmethod
+    def behind(distance: int) -> Layout:
+        """One buffer, in which the output starts that far before the input."""
+        return Layout(distance, -3)
+
 
 APART = Layout()
 IN_PLACE = Layout(output=-1)
