@@ -13,7 +13,7 @@ add_library(lea MODULE
   environment.c
   errors.c
   host.c
-  host_linux.c host_linux.c
+  host_linux.c
   params.c
   provider.c
   random.c)
