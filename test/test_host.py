@@ -146,6 +146,17 @@ def test_reading_the_config_leaves_no_errors(target, tmp_path, name):
     assert accommodations(neutral, tmp_path, "openssl", ENC) == BOTH
 
 
+def test_activation_by_some_other_config_file_is_not_widened(target, tmp_path):
+    (tmp_path / "other.cnf").write_text(RESTRICTIVE_CONFIGS["lea only"])
+    restricted = target.with_env(PROBE_CONFIG=tmp_path / "other.cnf")
+    assert accommodations(restricted, tmp_path, "openssl", ENC) == {"stream"}
+
+
+def test_a_provider_that_is_already_active_is_not_widened(target, tmp_path):
+    restricted = target.with_env(PROBE_PROVIDER="base")
+    assert accommodations(restricted, tmp_path, "openssl", ENC) == {"stream"}
+
+
 def test_included_config_is_not_widened(each_openssl, tmp_path):
     included = tmp_path / "fips.cnf"
     included.write_text(RESTRICTIVE_CONFIGS["fips that fails to load"])
