@@ -41,9 +41,11 @@ static enum lea_status gcm_init(struct lea_context *context, const uint8_t *key,
     return LEA_OK;
 }
 
-/* SP 800-38D, 8.2.2: a random IV has at least 96 bits. */
-static enum lea_status draw_iv(struct lea_gcm_context *self)
+/* Encrypting without an IV draws one. It needs at least 96 bits (SP 800-38D, 8.2.2). */
+static enum lea_status ensure_iv(struct lea_gcm_context *self)
 {
+    if (self->iv_state != LEA_IV_IS_MISSING)
+        return LEA_OK;
     if (!self->common.encrypting)
         return LEA_NO_IV;
     if (self->common.iv_size < LEA_GCM_USUAL_IV_SIZE)
@@ -51,7 +53,10 @@ static enum lea_status draw_iv(struct lea_gcm_context *self)
 
     const enum lea_status status = lea_random_bytes(self->iv, self->common.iv_size);
 
-    self->iv_is_random = status == LEA_OK;
+    if (status == LEA_OK) {
+        self->iv_is_random = true;
+        self->iv_state = LEA_IV_IS_WAITING;
+    }
     return status;
 }
 
@@ -65,7 +70,7 @@ static enum lea_status enter_message(struct lea_gcm_context *self)
     if (self->iv_state == LEA_IV_IS_SPENT)
         return LEA_IV_SPENT;
 
-    const enum lea_status status = self->iv_state == LEA_IV_IS_MISSING ? draw_iv(self) : LEA_OK;
+    const enum lea_status status = ensure_iv(self);
 
     if (status == LEA_OK)
         lea_gcm_use_iv(self);
@@ -164,6 +169,14 @@ static enum lea_status set_tag(struct lea_gcm_context *self, const OSSL_PARAM *p
     return LEA_OK;
 }
 
+/* As in OpenSSL 4, a random IV can be read before the first update, to go in front of the data. */
+static enum lea_status get_iv(struct lea_gcm_context *self, OSSL_PARAM *param)
+{
+    const enum lea_status status = ensure_iv(self);
+
+    return status == LEA_OK ? lea_answer_octets(param, self->iv, self->common.iv_size) : status;
+}
+
 static enum lea_status set_iv_size(struct lea_gcm_context *self, const OSSL_PARAM *param)
 {
     size_t size = 0;
@@ -190,9 +203,7 @@ static enum lea_status gcm_get_param(struct lea_context *context, enum lea_param
         return lea_answer_number(param, self->tag_size != 0 ? self->tag_size : LEA_GCM_TAG_SIZE);
     case LEA_PARAM_IV:
     case LEA_PARAM_UPDATED_IV:
-        if (self->iv_state == LEA_IV_IS_MISSING)
-            return LEA_NO_IV;
-        return lea_answer_octets(param, self->iv, context->iv_size);
+        return get_iv(self, param);
     case LEA_PARAM_IV_GENERATED:
         return lea_answer_number(param, self->iv_is_random);
     case LEA_PARAM_TLS_AAD_PAD:
