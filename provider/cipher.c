@@ -52,36 +52,33 @@ int lea_cipher_decrypt_init(void *cctx, const unsigned char *key, size_t keylen,
     return init(cctx, false, key, keylen, iv, ivlen, params);
 }
 
-static enum lea_status run_step(lea_update_step *step, struct lea_context *context, uint8_t *out,
-                                size_t *written, size_t capacity, const uint8_t *in, size_t size)
+static int run_step(struct lea_context *context, lea_update_step *step, uint8_t *out,
+                    size_t *written, size_t capacity, const uint8_t *in, size_t size)
 {
+    enum lea_status status = LEA_NULL_BUFFER;
+
     *written = 0;
-    if (in == NULL && size != 0)
-        return LEA_NULL_BUFFER;
-
-    const enum lea_status status = step(context, out, written, out ? capacity : 0, in, size);
-
-    return status == LEA_OUTPUT_TOO_SMALL && out == NULL ? LEA_NULL_BUFFER : status;
+    if (in != NULL || size == 0)
+        status = step(context, out, written, out != NULL ? capacity : 0, in, size);
+    if (status == LEA_OUTPUT_TOO_SMALL && out == NULL)
+        status = LEA_NULL_BUFFER;
+    return status == LEA_OK ? 1 : LEA_FAIL(context->provider, status);
 }
 
 int lea_cipher_update(void *cctx, unsigned char *out, size_t *outl, size_t outsize,
                       const unsigned char *in, size_t inl)
 {
     struct lea_context *context = cctx;
-    const enum lea_status status =
-        run_step(context->family->update, context, out, outl, outsize, in, inl);
 
-    return status == LEA_OK ? 1 : LEA_FAIL(context->provider, status);
+    return run_step(context, context->family->update, out, outl, outsize, in, inl);
 }
 
 int lea_cipher_cipher(void *cctx, unsigned char *out, size_t *outl, size_t outsize,
                       const unsigned char *in, size_t inl)
 {
     struct lea_context *context = cctx;
-    const enum lea_status status =
-        run_step(context->family->cipher, context, out, outl, outsize, in, inl);
 
-    return status == LEA_OK ? 1 : LEA_FAIL(context->provider, status);
+    return run_step(context, context->family->cipher, out, outl, outsize, in, inl);
 }
 
 int lea_cipher_final(void *cctx, unsigned char *out, size_t *outl, size_t outsize)

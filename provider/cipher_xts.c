@@ -5,11 +5,15 @@
 struct xts_context {
     struct lea_context common;
     struct lea_xts xts;
-    enum lea_status
-        key_verdict; /* on encrypting: kept, as the direction can change without a key */
+    enum lea_status key_verdict;  /* on encrypting: the direction can change without a key */
     struct lea_xts_stream stream; /* for the stream cipher only */
 };
 LEA_CHECK_CONTEXT(struct xts_context);
+
+#define SHARED_BY_BOTH_FAMILIES                                                                    \
+    .iv_size = LEA_BLOCK_SIZE, .key_count = 2, .custom_iv = true, .gettable = lea_common_gettable, \
+    .settable = lea_common_settable, .context_size = sizeof(struct xts_context),                   \
+    .get_param = lea_get_common_param, .set_param = lea_set_common_param
 
 static struct xts_context *xts_of(struct lea_context *context)
 {
@@ -74,18 +78,11 @@ static enum lea_status unit_final(struct lea_context *context, uint8_t *out, siz
 const struct lea_family lea_xts_family = {
     .mode = EVP_CIPH_XTS_MODE,
     .block_size = 1,
-    .iv_size = LEA_BLOCK_SIZE,
-    .key_count = 2,
-    .custom_iv = true,
-    .gettable = lea_common_gettable,
-    .settable = lea_common_settable,
-    .context_size = sizeof(struct xts_context),
     .init = unit_init,
     .update = unit_update,
     .final = unit_final,
     .cipher = unit_update,
-    .get_param = lea_get_common_param,
-    .set_param = lea_set_common_param,
+    SHARED_BY_BOTH_FAMILIES,
 };
 
 /* Every init begins a stream, from the last IV given. */
@@ -135,16 +132,9 @@ static enum lea_status stream_cipher(struct lea_context *context, uint8_t *out, 
 const struct lea_family lea_xts_stream_family = {
     .mode = EVP_CIPH_STREAM_CIPHER,
     .block_size = 2 * LEA_BLOCK_SIZE,
-    .iv_size = LEA_BLOCK_SIZE,
-    .key_count = 2,
-    .custom_iv = true,
-    .gettable = lea_common_gettable,
-    .settable = lea_common_settable,
-    .context_size = sizeof(struct xts_context),
     .init = stream_init,
     .update = stream_update,
     .final = stream_final,
     .cipher = stream_cipher,
-    .get_param = lea_get_common_param,
-    .set_param = lea_set_common_param,
+    SHARED_BY_BOTH_FAMILIES,
 };

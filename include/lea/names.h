@@ -13,8 +13,7 @@
 /* The property of every algorithm here, and so a query for EVP_CIPHER_fetch. */
 #define LEA_PROVIDER_PROPERTY "provider=lea"
 
-/* Read only, an unsigned integer: 1 if GCM drew its IV at random. OpenSSL 3.0 has no name for it.
- */
+/* Read only, an unsigned integer: 1 if GCM drew its IV at random. OpenSSL 3.0 lacks the name. */
 #define LEA_CIPHER_PARAM_IV_GENERATED "iv-generated"
 
 #endif

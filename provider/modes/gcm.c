@@ -82,8 +82,7 @@ static void make_keystream(struct lea_gcm *gcm, size_t size)
     gcm->keystream_size = size;
 }
 
-/* The first block of keystream masks the tag. That for `text_size` bytes comes with it if it fits.
- */
+/* The first block of keystream masks the tag. The text's is made with it, if all of it fits. */
 static void close_aad(struct lea_gcm *gcm, size_t text_size)
 {
     const bool fits = text_size <= LEA_GCM_KEYSTREAM_SIZE - LEA_BLOCK_SIZE;
