@@ -52,8 +52,7 @@ static enum lea_status ctr_get_param(struct lea_context *context, enum lea_param
     return lea_get_common_param(context, id, param);
 }
 
-/* An init with another context's `updated-iv`, and then its `num`, carries on where that stopped.
- */
+/* An init with another context's `updated-iv`, then its `num`, carries on where that stopped. */
 static enum lea_status ctr_set_param(struct lea_context *context, enum lea_param_id id,
                                      const OSSL_PARAM *param)
 {

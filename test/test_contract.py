@@ -150,6 +150,7 @@ def test_ctr_exposes_its_position(evp, keyed):
 
 
 @in_modes("CTR")
+@pytest.mark.parametrize("family", ["LEA"])  # AES refuses this in OpenSSL's current releases
 def test_ctr_position_can_be_set(evp, keyed, ciphertext):
     context = keyed.start(evp)
     context.update(TEXT[:21]).check()
