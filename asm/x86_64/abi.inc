@@ -7,11 +7,12 @@ default rel
 
 %include "elf.inc"
 
-; FUNCTION name, vector registers used, bytes of scratch space
+; FUNCTION name, vector registers used, bytes of scratch space[, limit, other function]
 ;
+; A call whose fourth argument is at most the limit goes to the other function instead.
 ; The scratch space is at rsp, aligned to 64 bytes. It and the registers may hold secrets:
 ; END_FUNCTION clears them.
-%macro FUNCTION 3
+%macro FUNCTION 3-5
     %xdefine FUNCTION_NAME %1
     %assign FUNCTION_VECTORS %2
     %assign FUNCTION_SCRATCH %3
@@ -20,6 +21,10 @@ default rel
     DECLARE_FUNCTION %1
 %1:
     endbr64
+    %if %0 == 5
+        cmp rcx, %4
+        jbe %5
+    %endif
     push rbp
 .pushed:
     mov rbp, rsp

@@ -3,6 +3,11 @@
 %macro XOR_PREVIOUS_CIPHERTEXT 2
     %if %2 > 0
         XOR_INPUT %1, %2 - 16
+    %elif WIDTH == 64
+        BROADCAST_BLOCK temp_a, [state]
+        LOAD_INPUT temp_b, 0
+        valignq temp_a, temp_b, temp_a, 6
+        vpxor %1, %1, temp_a
     %else
         MOVE xmm2, [state]
         %if WIDTH == 32

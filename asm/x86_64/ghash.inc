@@ -42,14 +42,12 @@ ghash_modulus: dq 0xc200000000000000, 0 ; x^127 + x^126 + x^121, divided by x^64
 %macro FOLD 2
     PLAIN pshufd, temp, %1, SWAP_HALVES
     OP pclmulqdq, %1, %1, modulus, 0x00
-    OP pxor, %2, %2, temp
-    OP pxor, %2, %2, %1
+    XOR_BOTH %2, temp, %1
 %endmacro
 
 ; Reduces Karatsuba's three sums into `high`, in each lane.
 %macro REDUCE 0
-    OP pxor, middle, middle, high
-    OP pxor, middle, middle, low
+    XOR_BOTH middle, high, low
     FOLD low, middle
     FOLD middle, high
 %endmacro
@@ -134,6 +132,21 @@ FUNCTION KERNEL(ghash_init), VECTORS_USED, 0
     %endrep
 END_FUNCTION
 
+; Adds the lanes of `high` into the lowest of `text`, and goes on at that width.
+%macro SUM_LANES 0
+    %if VECTOR_BYTES == 64
+        vextracti64x4 ymm5, high, 1
+        vpxor ymm2, ymm2, ymm5
+    %endif
+    USE_WIDTH 16
+    %if VECTOR_BYTES == 16
+        MOVE text, high
+    %else
+        vextracti128 text, ymm2, 1
+        vpxor text, text, high
+    %endif
+%endmacro
+
 %define digest rsi
 %define in_ rdx                         ; within a chunk, its end
 %define blocks rcx
@@ -175,13 +188,7 @@ FUNCTION KERNEL(ghash_update), VECTORS_USED, 0
 
 .reduce:
     REDUCE
-    USE_WIDTH 16
-    %if VECTOR_BYTES == 16
-        MOVE text, high
-    %else
-        vextracti128 text, ymm2, 1
-        vpxor text, text, high
-    %endif
+    SUM_LANES
     test blocks, blocks
     jnz .chunk
     OP pshufb, text, text, byte_swap

@@ -1,5 +1,6 @@
 ; All the parallel kernels of include/lea/kernels.h, at one vector width. The including file sets
 ; BACKEND (its name), VECTOR_BYTES, and GROUPS (how many fit in the registers beside four others).
+; It may name a HALF_WIDTH_BACKEND, which then gets the calls that fill at most half a group.
 
 %define KERNEL(name) lea_ %+ BACKEND %+ _ %+ name
 
@@ -22,3 +23,4 @@
 %include "cbc.inc"
 %include "ctr.inc"
 %include "xts.inc"
+%include "xts_sectors.inc"

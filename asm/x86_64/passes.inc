@@ -7,12 +7,14 @@
 ; `count` set to the blocks in that pass. There is at least one block.
 %macro RUN_PASSES 1-2+
 %%choose:
-    cmp blocks, (GROUPS + 1) * LANES
-    ja %%groups_ %+ GROUPS
-    ; A lone group is the least efficient pass, so one group too many is shared between two passes.
-    %assign %%groups GROUPS - 1
-    cmp blocks, GROUPS * LANES
-    ja %%groups_%[%%groups]
+    %if GROUPS > 1
+        cmp blocks, (GROUPS + 1) * LANES
+        ja %%groups_ %+ GROUPS
+        ; A lone group is the least efficient pass, so one group too many is shared between two.
+        %assign %%groups GROUPS - 1
+        cmp blocks, GROUPS * LANES
+        ja %%groups_%[%%groups]
+    %endif
     %assign %%groups GROUPS
     %rep GROUPS - 1
         cmp blocks, (%%groups - 1) * LANES
@@ -25,6 +27,7 @@
         mov count, %%groups * LANES
         cmp blocks, count
         cmovb count, blocks
+        PREPARE_VECTORS %%groups
         %if %0 > 1
             %1 %[%%groups], %2
         %else
@@ -43,7 +46,53 @@
 %endmacro
 
 ; FOR_VECTORS groups, macro: runs `macro register, offset` on each vector of the pass that holds
-; text. Only the last group's are in doubt, and each of those costs one branch.
+; text. Only the last group's are in doubt.
+%define MASK
+%define ZEROING_MASK
+
+%if VECTOR_BYTES == 64
+
+CONSTANTS
+align 8
+word_masks:                             ; for each number of blocks in a group, a bit a word
+    %assign filled 0
+    %rep LANES
+        dq (1 << 4 * filled) - 1
+        %assign filled filled + 1
+    %endrep
+    dq -1
+
+; k1 to k4 say which words of the last group's vectors hold text.
+%macro PREPARE_VECTORS 1
+    lea rax, [word_masks]
+    %assign %%mask 1
+    %rep 4
+        kmovw k%[%%mask], [rax + 8 * (count - (%1 - 1) * LANES) + 2 * (%%mask - 1)]
+        %assign %%mask %%mask + 1
+    %endrep
+%endmacro
+
+%macro FOR_VECTORS 2
+    %assign %%vector 0
+    %rep 4 * %1
+        %assign %%mask %%vector - 4 * (%1 - 1) + 1
+        %if %%mask > 0
+            %xdefine MASK {k%[%%mask]}
+            %xdefine ZEROING_MASK MASK{z}
+        %endif
+        ON_VECTOR %2, %%vector
+        %assign %%vector %%vector + 1
+    %endrep
+    %define MASK
+    %define ZEROING_MASK
+%endmacro
+
+%else
+
+%macro PREPARE_VECTORS 1
+%endmacro
+
+; Without masks, each doubtful vector costs a branch, and an odd block takes half a vector.
 %macro FOR_VECTORS 2
     %assign %%vector 0
     %rep 4 * %1
@@ -75,6 +124,8 @@
 %%done:
 %endmacro
 
+%endif
+
 %macro ON_VECTOR 2
     %assign %%register 4 + %2
     %assign %%offset %2 * VECTOR_BYTES
@@ -83,7 +134,7 @@
 
 ; What FOR_VECTORS can do with a vector.
 %macro LOAD_INPUT 2
-    MOVE %1, [in_ + %2]
+    MOVE %1 ZEROING_MASK, [in_ + %2]
 %endmacro
 
 %macro XOR_INPUT 2
@@ -91,12 +142,12 @@
         MOVE temp_a, [in_ + %2]
         OP pxor, %1, %1, temp_a
     %else
-        OP pxor, %1, %1, [in_ + %2]
+        OP pxor, %1 MASK, %1, [in_ + %2]
     %endif
 %endmacro
 
 %macro STORE_OUTPUT 2
-    MOVE [out_ + %2], %1
+    MOVE [out_ + %2] MASK, %1
 %endmacro
 
 %macro LOAD_GROUPS 1
@@ -111,7 +162,12 @@
 
 ; BEGIN_KERNEL name, bytes of scratch space ... END_KERNEL. What is between sees at least one block.
 %macro BEGIN_KERNEL 2
-    FUNCTION KERNEL(%1), VECTORS_USED, %2
+    %ifdef HALF_WIDTH_BACKEND
+        extern lea_%[HALF_WIDTH_BACKEND]_%1
+        FUNCTION KERNEL(%1), VECTORS_USED, %2, LANES / 2, lea_%[HALF_WIDTH_BACKEND]_%1
+    %else
+        FUNCTION KERNEL(%1), VECTORS_USED, %2
+    %endif
     test blocks, blocks
     jz .return
 %endmacro

@@ -45,15 +45,15 @@
 ; Turns four vectors of blocks into a group, or back. It works within 128-bit lanes, so element e of
 ; a word belongs to block BLOCK_OF(e).
 %define BLOCK_OF(element) (((element) & 3) * VECTOR_BLOCKS + (element) / 4)
-%macro TRANSPOSE 0
-    OP punpckhdq, temp_a, x0, x1
-    OP punpckldq, x0, x0, x1
-    OP punpckhdq, temp_b, x2, x3
-    OP punpckldq, x2, x2, x3
-    OP punpckhqdq, x1, x0, x2
-    OP punpcklqdq, x0, x0, x2
-    OP punpckhqdq, x3, temp_a, temp_b
-    OP punpcklqdq, x2, temp_a, temp_b
+%macro TRANSPOSE 0-4 x0, x1, x2, x3
+    OP punpckhdq, temp_a, %1, %2
+    OP punpckldq, %1, %1, %2
+    OP punpckhdq, temp_b, %3, %4
+    OP punpckldq, %3, %3, %4
+    OP punpckhqdq, %2, %1, %3
+    OP punpcklqdq, %1, %1, %3
+    OP punpckhqdq, %4, temp_a, temp_b
+    OP punpcklqdq, %3, temp_a, temp_b
 %endmacro
 
 ; The pieces of a step. Their arguments are word numbers.

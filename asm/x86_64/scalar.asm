@@ -12,14 +12,31 @@
 %define x2 r10d
 %define x3 r11d
 
-%macro STEP 3                           ; round, step, left rotation
-    %assign %%first (%1 + %2) & 3
-    %assign %%second (%%first + 1) & 3
-    mov eax, [key + KEY_WORD(%1, 2 * %2)]
-    xor x%[%%second], [key + KEY_WORD(%1, 2 * %2 + 1)]
-    xor eax, x%[%%first]
-    add x%[%%second], eax
-    rol x%[%%second], %3
+; ROUND number. Each step copies its first operand, to eax, ecx or edx, and overwrites its second.
+; The twelve operations would fill four integer units for all three cycles of the chain, so their
+; order matters: step 2, whose operands are the oldest, leads, and the rotations come last.
+%macro ROUND 1
+    %assign %%word 0
+    %rep 4
+        %assign %%register (%1 + %%word) & 3
+        %xdefine w%[%%word] x%[%%register]
+        %assign %%word %%word + 1
+    %endrep
+    mov edx, [key + KEY_WORD(%1, 4)]
+    mov eax, [key + KEY_WORD(%1, 0)]
+    xor w3, [key + KEY_WORD(%1, 5)]
+    xor edx, w2
+    mov ecx, [key + KEY_WORD(%1, 2)]
+    xor w2, [key + KEY_WORD(%1, 3)]
+    xor ecx, w1
+    add w3, edx
+    xor w1, [key + KEY_WORD(%1, 1)]
+    xor eax, w0
+    add w2, ecx
+    ror w3, 3
+    add w1, eax
+    ror w2, 5
+    rol w1, 9
 %endmacro
 
 ; Unrolled: the processor is short of issue slots here, and a loop would take some.
@@ -30,9 +47,7 @@
             cmp dword [key + KEY_ROUNDS], %%round
             je %%done
         %endif
-        STEP %%round, 2, 32 - 3
-        STEP %%round, 1, 32 - 5
-        STEP %%round, 0, 9
+        ROUND %%round
         %assign %%round %%round + 1
     %endrep
 %%done:
@@ -58,24 +73,31 @@ FUNCTION lea_scalar_encrypt_block, 0, 0
     WRITE_BLOCK out_
 END_FUNCTION
 
+; The rounds leave one register for the loop, so the rest is in the scratch space.
 %define blocks rcx
 %define saved_state [rsp]
+%define out_end [rsp + 8]
+%define in_minus_out [rsp + 16]
 
-FUNCTION lea_scalar_cbc_encrypt, 0, 8
-    test blocks, blocks
+FUNCTION lea_scalar_cbc_encrypt, 0, 24
+    shl blocks, 4
     jz .return
+    add blocks, out_
+    mov out_end, blocks
+    sub in_, out_
+    mov in_minus_out, in_
     mov rax, r8
     mov saved_state, rax
     READ_BLOCK mov, rax
     align 32
 .block:
-    READ_BLOCK xor, in_
+    mov rax, in_minus_out
+    READ_BLOCK xor, out_ + rax
     ENCRYPT
     WRITE_BLOCK out_
-    add in_, 16
     add out_, 16
-    dec blocks
-    jnz .block
+    cmp out_, out_end
+    jb .block
     mov rax, saved_state
     WRITE_BLOCK rax
 .return:

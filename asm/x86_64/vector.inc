@@ -1,17 +1,28 @@
 ; One spelling for vector instructions at every width. The including file sets VECTOR_BYTES:
-; 16 is SSE's two-operand encoding, and 32 is AVX2.
+; 16 is SSE's two-operand encoding, 32 is AVX2, and 64 is AVX-512. At 32 it may also define AVX512,
+; for that extension's instructions on the narrower registers.
+
+%if VECTOR_BYTES == 64
+    %define AVX512
+    %define vmovdqu vmovdqu32
+    %define vpor vpord
+    %define vpxor vpxord
+    %define vbroadcasti128 vbroadcasti32x4
+%endif
 
 %assign VECTOR_BLOCKS VECTOR_BYTES / 16
 
-; USE_WIDTH bytes: from here on, v0 to v15 name the registers of that width.
+; USE_WIDTH bytes: from here on, v0, v1 and so on name the registers of that width.
 %macro USE_WIDTH 1
     %assign WIDTH %1
     %assign %%n 0
-    %rep 16
+    %rep 32
         %if WIDTH == 16
             %xdefine v%[%%n] xmm%[%%n]
-        %else
+        %elif WIDTH == 32
             %xdefine v%[%%n] ymm%[%%n]
+        %else
+            %xdefine v%[%%n] zmm%[%%n]
         %endif
         %assign %%n %%n + 1
     %endrep
@@ -65,9 +76,23 @@ USE_WIDTH VECTOR_BYTES
 
 ; ROTATE_LEFT register, count, scratch: each 32-bit word.
 %macro ROTATE_LEFT 3
-    OP psrld, %3, %1, 32 - (%2)
-    OP pslld, %1, %1, %2
-    OP por, %1, %1, %3
+    %ifdef AVX512
+        vprold %1, %1, %2
+    %else
+        OP psrld, %3, %1, 32 - (%2)
+        OP pslld, %1, %1, %2
+        OP por, %1, %1, %3
+    %endif
+%endmacro
+
+; XOR_BOTH register, a, b: adds both to it.
+%macro XOR_BOTH 3
+    %ifdef AVX512
+        vpternlogd %1, %2, %3, 0x96
+    %else
+        OP pxor, %1, %1, %2
+        OP pxor, %1, %1, %3
+    %endif
 %endmacro
 
 ; CLEAR_VECTORS registers, bytes at rsp: leaves no secret behind, and no cost for later SSE code.

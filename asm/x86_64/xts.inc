@@ -5,7 +5,7 @@
 ;
 ; The scratch space holds the tweaks of each group in the pass, and of the group after it.
 
-%define next_tweaks r11                 ; the offset there of the next pass's first group
+%define newest_tweaks r11               ; the offset there of the last group computed
 %assign XTS_SCRATCH (GROUPS + 1) * GROUP_BYTES
 
 ; The tweaks being worked on borrow the first group's registers, which are free between passes.
@@ -22,19 +22,24 @@
     SHIFT_IN t1, t0, %1, %2, %3, %4
     OP %1, t0, t0, %2
     ; What left the top comes back times x^128 = x^7 + x^2 + x + 1.
-    OP pxor, t0, t0, temp_a
     OP pslld, temp_b, temp_a, 7
+    XOR_BOTH t0, temp_a, temp_b
+    OP pslld, temp_b, temp_a, 2
     OP paddd, temp_a, temp_a, temp_a
-    OP pxor, temp_b, temp_b, temp_a
-    OP paddd, temp_a, temp_a, temp_a
-    OP pxor, t0, t0, temp_a
-    OP pxor, t0, t0, temp_b
+    XOR_BOTH t0, temp_a, temp_b
 %endmacro
 
 %macro SHIFT_IN 6
     OP %5, temp_b, %2, %6
     OP %3, %1, %1, %4
     OP por, %1, %1, temp_b
+%endmacro
+
+%macro LOAD_TWEAKS 0
+    MOVE t0, [rsp + newest_tweaks]
+    MOVE t1, [rsp + newest_tweaks + VECTOR_BYTES]
+    MOVE t2, [rsp + newest_tweaks + 2 * VECTOR_BYTES]
+    MOVE t3, [rsp + newest_tweaks + 3 * VECTOR_BYTES]
 %endmacro
 
 %macro SAVE_TWEAKS 1
@@ -64,7 +69,7 @@
         DOUBLE_TWEAK t1, t0
         DOUBLE_TWEAK t2, t1
         DOUBLE_TWEAK t3, t2
-        FOR_GROUPS 1, TRANSPOSE
+        TRANSPOSE t0, t1, t2, t3
     %endmacro
 %else
     %macro BLOCK_NUMBERS 1              ; each element's block number, after the given prefix
@@ -101,19 +106,20 @@
     OP pxor, x3, x3, [rsp + GROUP * GROUP_BYTES + 3 * VECTOR_BYTES]
 %endmacro
 
-%macro XTS_PASS 2                       ; groups, ENCRYPT or DECRYPT
-    MOVE t0, [rsp + next_tweaks]
-    MOVE t1, [rsp + next_tweaks + VECTOR_BYTES]
-    MOVE t2, [rsp + next_tweaks + 2 * VECTOR_BYTES]
-    MOVE t3, [rsp + next_tweaks + 3 * VECTOR_BYTES]
-    FOR_GROUPS %1, SAVE_AND_ADVANCE_TWEAKS
-    SAVE_TWEAKS %1 * GROUP_BYTES
-    mov next_tweaks, %1 * GROUP_BYTES
+%macro MASKED_ROUNDS 2                  ; groups, ENCRYPT or DECRYPT
     LOAD_GROUPS %1
     FOR_GROUPS %1, XOR_TWEAKS
     %2 %1
     FOR_GROUPS %1, XOR_TWEAKS
     STORE_GROUPS %1
+%endmacro
+
+%macro XTS_PASS 2
+    LOAD_TWEAKS
+    FOR_GROUPS %1, SAVE_AND_ADVANCE_TWEAKS
+    SAVE_TWEAKS %1 * GROUP_BYTES
+    mov newest_tweaks, %1 * GROUP_BYTES
+    MASKED_ROUNDS %1, %2
 %endmacro
 
 CONSTANTS
@@ -141,7 +147,7 @@ xts_tweak_offsets:                      ; where the first word of each block's t
 BEGIN_KERNEL %1, XTS_SCRATCH
     FIRST_TWEAKS
     SAVE_TWEAKS 0
-    xor next_tweaks, next_tweaks
+    xor newest_tweaks, newest_tweaks
     RUN_PASSES XTS_PASS, %2
     RETURN_TWEAK
 END_KERNEL

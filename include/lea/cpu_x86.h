@@ -9,6 +9,7 @@ enum {
     LEA_X86_AVX2 = 1 << 1,
     LEA_X86_PCLMUL = 1 << 2, /* with SSSE3, for the byte swap */
     LEA_X86_VPCLMUL = 1 << 3,
+    LEA_X86_AVX512 = 1 << 4, /* F, VL and BW */
 };
 
 /* The first two are also the first two words of OPENSSL_ia32cap. */

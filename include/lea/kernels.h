@@ -21,6 +21,13 @@ typedef void lea_ecb_kernel(const struct lea_key *key, uint8_t *out, const uint8
 typedef void lea_mode_kernel(const struct lea_key *key, uint8_t *out, const uint8_t *in,
                              size_t blocks, uint8_t state[LEA_BLOCK_SIZE]);
 
+/* A sector's length is a multiple of this, so that it ends between any back end's vectors. */
+#define LEA_SECTOR_GRAIN_BLOCKS ((size_t)16)
+
+/* XTS on `blocks` that make up whole sectors. `tweaks` holds an encrypted tweak for each. */
+typedef void lea_sectors_kernel(const struct lea_key *key, uint8_t *out, const uint8_t *in,
+                                size_t blocks, const uint8_t *tweaks, size_t sector_blocks);
+
 struct lea_backend {
     const char *name;
     lea_features needs;
@@ -34,6 +41,8 @@ struct lea_backend {
     lea_mode_kernel *cbc_decrypt;
     lea_mode_kernel *xts_encrypt; /* the tweak is the one that has already been encrypted */
     lea_mode_kernel *xts_decrypt;
+    lea_sectors_kernel *xts_encrypt_sectors;
+    lea_sectors_kernel *xts_decrypt_sectors;
 };
 
 /* Powers of the hash key, in a layout private to the GHASH that made them. */

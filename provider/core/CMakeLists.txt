@@ -5,7 +5,8 @@ target_include_directories(lea_core PUBLIC ${PROJECT_SOURCE_DIR}/include)
 
 if(LEA_ARCH STREQUAL "X86_64")
   target_sources(lea_core PRIVATE cpu_x86.c features_x86.c number.c)
-  lea_add_nasm(lea_core scalar.asm sse2.asm avx2.asm ghash_pclmul.asm ghash_vpclmul256.asm)
+  lea_add_nasm(lea_core scalar.asm sse2.asm avx2.asm avx512.asm avx512_half.asm ghash_pclmul.asm
+               ghash_vpclmul256.asm ghash_vpclmul512.asm)
 else()
   target_sources(lea_core PRIVATE cpu_generic.c)
 endif()

@@ -5,14 +5,17 @@
 #include "lea/cpu_x86.h"
 
 LEA_DECLARE_SERIAL_KERNELS(scalar);
+LEA_DECLARE_PARALLEL_KERNELS(avx512);
 LEA_DECLARE_PARALLEL_KERNELS(avx2);
 LEA_DECLARE_PARALLEL_KERNELS(sse2);
+LEA_DECLARE_GHASH_KERNELS(vpclmul512);
 LEA_DECLARE_GHASH_KERNELS(vpclmul256);
 LEA_DECLARE_GHASH_KERNELS(pclmul);
 #endif
 
 const struct lea_backend lea_backends[] = {
 #ifdef LEA_ARCH_X86_64
+    LEA_BACKEND(avx512, scalar, LEA_X86_AVX512),
     LEA_BACKEND(avx2, scalar, LEA_X86_AVX2),
     LEA_BACKEND(sse2, scalar, LEA_X86_SSE2),
 #endif
@@ -22,6 +25,7 @@ const size_t lea_backend_count = sizeof lea_backends / sizeof lea_backends[0];
 
 const struct lea_ghash lea_ghashes[] = {
 #ifdef LEA_ARCH_X86_64
+    LEA_GHASH("vpclmul", vpclmul512, LEA_X86_VPCLMUL | LEA_X86_AVX512),
     LEA_GHASH("vpclmul", vpclmul256, LEA_X86_VPCLMUL | LEA_X86_AVX2),
     LEA_GHASH("pclmul", pclmul, LEA_X86_PCLMUL),
 #endif

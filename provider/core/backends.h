@@ -11,7 +11,8 @@
 #define LEA_DECLARE_PARALLEL_KERNELS(name)                                                         \
     lea_ecb_kernel lea_##name##_ecb_encrypt, lea_##name##_ecb_decrypt;                             \
     lea_mode_kernel lea_##name##_ctr32, lea_##name##_cbc_decrypt, lea_##name##_xts_encrypt,        \
-        lea_##name##_xts_decrypt
+        lea_##name##_xts_decrypt;                                                                  \
+    lea_sectors_kernel lea_##name##_xts_encrypt_sectors, lea_##name##_xts_decrypt_sectors
 
 #define LEA_DECLARE_GHASH_KERNELS(name)                                                            \
     lea_ghash_init_kernel lea_##name##_ghash_init;                                                 \
@@ -25,6 +26,8 @@
         .ecb_decrypt = lea_##parallel##_ecb_decrypt, .ctr32 = lea_##parallel##_ctr32,              \
         .cbc_decrypt = lea_##parallel##_cbc_decrypt, .xts_encrypt = lea_##parallel##_xts_encrypt,  \
         .xts_decrypt = lea_##parallel##_xts_decrypt,                                               \
+        .xts_encrypt_sectors = lea_##parallel##_xts_encrypt_sectors,                               \
+        .xts_decrypt_sectors = lea_##parallel##_xts_decrypt_sectors,                               \
     }
 
 /* A row of lea_ghashes. `label` is what users see in the build info. */

@@ -15,8 +15,10 @@
 #define LEAF1_OSXSAVE BIT(59)
 #define LEAF1_AVX BIT(60)
 #define LEAF7_AVX2 BIT(5)
+#define LEAF7_AVX512_F_BW_VL (BIT(16) | BIT(30) | BIT(31))
 #define LEAF7_VPCLMULQDQ BIT(42)
 #define XCR0_YMM (BIT(1) | BIT(2))
+#define XCR0_MASKS_AND_ZMM (BIT(5) | BIT(6) | BIT(7))
 
 static bool has(uint64_t word, uint64_t bits)
 {
@@ -56,8 +58,11 @@ lea_features lea_x86_features(const struct lea_x86_cpu *cpu, const char *ia32cap
     const bool pclmul = beyond_sse2 && has(usable.leaf1, LEAF1_PCLMULQDQ | LEAF1_SSSE3);
     const bool avx2 = beyond_sse2 && has(usable.leaf1, LEAF1_OSXSAVE | LEAF1_AVX) &&
                       has(usable.xcr0, XCR0_YMM) && has(usable.leaf7, LEAF7_AVX2);
+    const bool avx512 =
+        avx2 && has(usable.xcr0, XCR0_MASKS_AND_ZMM) && has(usable.leaf7, LEAF7_AVX512_F_BW_VL);
     const bool vpclmul = pclmul && avx2 && has(usable.leaf7, LEAF7_VPCLMULQDQ);
 
     return (sse2 ? LEA_X86_SSE2 : 0U) | (pclmul ? LEA_X86_PCLMUL : 0U) |
-           (avx2 ? LEA_X86_AVX2 : 0U) | (vpclmul ? LEA_X86_VPCLMUL : 0U);
+           (avx2 ? LEA_X86_AVX2 : 0U) | (vpclmul ? LEA_X86_VPCLMUL : 0U) |
+           (avx512 ? LEA_X86_AVX512 : 0U);
 }

@@ -146,3 +146,28 @@ void lea_portable_xts_decrypt(const struct lea_key *key, uint8_t *out, const uin
         store(state, next_tweak(tweak));
     }
 }
+
+static void each_sector(lea_mode_kernel *xts, const struct lea_key *key, uint8_t *out,
+                        const uint8_t *in, size_t blocks, const uint8_t *tweaks,
+                        size_t sector_blocks)
+{
+    uint8_t tweak[LEA_BLOCK_SIZE];
+
+    for (size_t done = 0; done < blocks; done += sector_blocks, tweaks += sizeof tweak) {
+        memcpy(tweak, tweaks, sizeof tweak);
+        xts(key, out + done * LEA_BLOCK_SIZE, in + done * LEA_BLOCK_SIZE, sector_blocks, tweak);
+    }
+    lea_wipe(tweak, sizeof tweak);
+}
+
+void lea_portable_xts_encrypt_sectors(const struct lea_key *key, uint8_t *out, const uint8_t *in,
+                                      size_t blocks, const uint8_t *tweaks, size_t sector_blocks)
+{
+    each_sector(lea_portable_xts_encrypt, key, out, in, blocks, tweaks, sector_blocks);
+}
+
+void lea_portable_xts_decrypt_sectors(const struct lea_key *key, uint8_t *out, const uint8_t *in,
+                                      size_t blocks, const uint8_t *tweaks, size_t sector_blocks)
+{
+    each_sector(lea_portable_xts_decrypt, key, out, in, blocks, tweaks, sector_blocks);
+}

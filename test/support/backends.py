@@ -27,7 +27,11 @@ def _without(first: int = 0, second: int = 0) -> dict[str, str]:
     return {"OPENSSL_ia32cap": f"~{first:#x}:~{second:#x}"}
 
 
+AVX512_FLAGS = "avx512f avx512vl avx512bw"
+
 BACKENDS = [
+    Backend("avx512-vpclmul", f"{AVX512_FLAGS} vpclmulqdq", _without()),
+    Backend("avx512-pclmul", f"{AVX512_FLAGS} pclmulqdq", _without(second=VPCLMULQDQ)),
     Backend("avx2-vpclmul", "avx2 vpclmulqdq", _without(second=AVX512F)),
     Backend("avx2-pclmul", "avx2 pclmulqdq", _without(second=AVX512F | VPCLMULQDQ)),
     Backend("sse2-pclmul", "ssse3 pclmulqdq", _without(second=AVX512F | VPCLMULQDQ | AVX2)),
