@@ -69,8 +69,7 @@ static enum lea_status ctr_set_param(struct lea_context *context, enum lea_param
 }
 
 static const OSSL_PARAM ctr_settable[] = {
-    LEA_DESCRIBE_UINT(OSSL_CIPHER_PARAM_PADDING),
-    LEA_DESCRIBE_SIZE(OSSL_CIPHER_PARAM_KEYLEN),
+    LEA_COMMON_SETTABLE,
     LEA_DESCRIBE_UINT(OSSL_CIPHER_PARAM_NUM),
     OSSL_PARAM_END,
 };

@@ -21,6 +21,7 @@ static const char *const param_keys[LEA_PARAM_UNKNOWN] = {
     [LEA_PARAM_TLS_IV_FIXED] = OSSL_CIPHER_PARAM_AEAD_TLS1_IV_FIXED,
     [LEA_PARAM_TLS_IV_GEN] = OSSL_CIPHER_PARAM_AEAD_TLS1_GET_IV_GEN,
     [LEA_PARAM_TLS_IV_INV] = OSSL_CIPHER_PARAM_AEAD_TLS1_SET_IV_INV,
+    [LEA_PARAM_DATA_UNIT_SIZE] = LEA_CIPHER_PARAM_DATA_UNIT_SIZE,
 };
 
 /* The first letter spares most calls of strcmp: a frequent key takes just one. */
@@ -61,15 +62,7 @@ int lea_cipher_set_ctx_params(void *cctx, const OSSL_PARAM params[])
     return 1;
 }
 
-const OSSL_PARAM lea_common_gettable[] = {
-    LEA_DESCRIBE_SIZE(OSSL_CIPHER_PARAM_KEYLEN),
-    LEA_DESCRIBE_SIZE(OSSL_CIPHER_PARAM_IVLEN),
-    LEA_DESCRIBE_UINT(OSSL_CIPHER_PARAM_PADDING),
-    LEA_DESCRIBE_UINT(OSSL_CIPHER_PARAM_NUM),
-    LEA_DESCRIBE_OCTETS(OSSL_CIPHER_PARAM_IV),
-    LEA_DESCRIBE_OCTETS(OSSL_CIPHER_PARAM_UPDATED_IV),
-    OSSL_PARAM_END,
-};
+const OSSL_PARAM lea_common_gettable[] = {LEA_COMMON_GETTABLE, OSSL_PARAM_END};
 
 enum lea_status lea_get_common_param(struct lea_context *context, enum lea_param_id id,
                                      OSSL_PARAM *param)
@@ -91,11 +84,7 @@ enum lea_status lea_get_common_param(struct lea_context *context, enum lea_param
     }
 }
 
-const OSSL_PARAM lea_common_settable[] = {
-    LEA_DESCRIBE_UINT(OSSL_CIPHER_PARAM_PADDING),
-    LEA_DESCRIBE_SIZE(OSSL_CIPHER_PARAM_KEYLEN),
-    OSSL_PARAM_END,
-};
+const OSSL_PARAM lea_common_settable[] = {LEA_COMMON_SETTABLE, OSSL_PARAM_END};
 
 enum lea_status lea_set_common_param(struct lea_context *context, enum lea_param_id id,
                                      const OSSL_PARAM *param)

@@ -1,19 +1,20 @@
-/* LEA-n-XTS, where an update is a whole data unit, and LEA-n-XTS-STREAM, where it is any piece. */
+/* LEA-n-XTS, where an update is whole data units, and LEA-n-XTS-STREAM, where it is any piece. */
 #include "family.h"
+#include "lea/names.h"
 #include "lea/xts_stream.h"
 
 struct xts_context {
     struct lea_context common;
     struct lea_xts xts;
     enum lea_status key_verdict;  /* on encrypting: the direction can change without a key */
+    size_t unit_size;             /* 0 if each update is one unit */
     struct lea_xts_stream stream; /* for the stream cipher only */
 };
 LEA_CHECK_CONTEXT(struct xts_context);
 
 #define SHARED_BY_BOTH_FAMILIES                                                                    \
-    .iv_size = LEA_BLOCK_SIZE, .key_count = 2, .custom_iv = true, .gettable = lea_common_gettable, \
-    .settable = lea_common_settable, .context_size = sizeof(struct xts_context),                   \
-    .get_param = lea_get_common_param, .set_param = lea_set_common_param
+    .iv_size = LEA_BLOCK_SIZE, .key_count = 2, .custom_iv = true,                                  \
+    .context_size = sizeof(struct xts_context)
 
 static struct xts_context *xts_of(struct lea_context *context)
 {
@@ -57,14 +58,18 @@ static enum lea_status unit_init(struct lea_context *context, const uint8_t *key
 static enum lea_status unit_update(struct lea_context *context, uint8_t *out, size_t *written,
                                    size_t capacity, const uint8_t *in, size_t size)
 {
+    const struct xts_context *self = xts_of(context);
     enum lea_status status = check_ready(context);
 
     if (status != LEA_OK)
         return status;
     if (size > capacity)
         return LEA_OUTPUT_TOO_SMALL;
-    status =
-        lea_xts_crypt_unit(&xts_of(context)->xts, context->encrypting, context->iv, out, in, size);
+    if (self->unit_size == 0)
+        status = lea_xts_crypt_unit(&self->xts, context->encrypting, context->iv, out, in, size);
+    else
+        status = lea_xts_crypt_units(&self->xts, context->encrypting, context->iv, self->unit_size,
+                                     out, in, size);
     return lea_count_output(status, written, size);
 }
 
@@ -75,13 +80,52 @@ static enum lea_status unit_final(struct lea_context *context, uint8_t *out, siz
     return lea_count_output(LEA_OK, written, 0);
 }
 
+static enum lea_status unit_get_param(struct lea_context *context, enum lea_param_id id,
+                                      OSSL_PARAM *param)
+{
+    if (id == LEA_PARAM_DATA_UNIT_SIZE)
+        return lea_answer_number(param, xts_of(context)->unit_size);
+    return lea_get_common_param(context, id, param);
+}
+
+static enum lea_status unit_set_param(struct lea_context *context, enum lea_param_id id,
+                                      const OSSL_PARAM *param)
+{
+    size_t size = 0;
+
+    if (id != LEA_PARAM_DATA_UNIT_SIZE)
+        return lea_set_common_param(context, id, param);
+    if (!lea_param_read_number(param, &size))
+        return LEA_BAD_PARAMETER;
+    if (size != 0 && !lea_xts_is_unit_size(size))
+        return LEA_XTS_BAD_UNIT_SIZE;
+    xts_of(context)->unit_size = size;
+    return LEA_OK;
+}
+
+static const OSSL_PARAM unit_gettable[] = {
+    LEA_COMMON_GETTABLE,
+    LEA_DESCRIBE_SIZE(LEA_CIPHER_PARAM_DATA_UNIT_SIZE),
+    OSSL_PARAM_END,
+};
+
+static const OSSL_PARAM unit_settable[] = {
+    LEA_COMMON_SETTABLE,
+    LEA_DESCRIBE_SIZE(LEA_CIPHER_PARAM_DATA_UNIT_SIZE),
+    OSSL_PARAM_END,
+};
+
 const struct lea_family lea_xts_family = {
     .mode = EVP_CIPH_XTS_MODE,
     .block_size = 1,
+    .gettable = unit_gettable,
+    .settable = unit_settable,
     .init = unit_init,
     .update = unit_update,
     .final = unit_final,
     .cipher = unit_update,
+    .get_param = unit_get_param,
+    .set_param = unit_set_param,
     SHARED_BY_BOTH_FAMILIES,
 };
 
@@ -125,6 +169,15 @@ static enum lea_status stream_cipher(struct lea_context *context, uint8_t *out, 
     return stream_update(context, out, written, capacity, in, size);
 }
 
+/* Ignoring a unit size would give the caller another format than the one asked for. */
+static enum lea_status stream_set_param(struct lea_context *context, enum lea_param_id id,
+                                        const OSSL_PARAM *param)
+{
+    if (id == LEA_PARAM_DATA_UNIT_SIZE)
+        return LEA_STREAM_UNIT_IS_FIXED;
+    return lea_set_common_param(context, id, param);
+}
+
 /*
  * `openssl enc` refuses XTS mode, so this reports none. EVP allows final one block of output, and
  * up to 31 bytes are held back for it: hence the block size.
@@ -132,9 +185,13 @@ static enum lea_status stream_cipher(struct lea_context *context, uint8_t *out, 
 const struct lea_family lea_xts_stream_family = {
     .mode = EVP_CIPH_STREAM_CIPHER,
     .block_size = 2 * LEA_BLOCK_SIZE,
+    .gettable = lea_common_gettable,
+    .settable = lea_common_settable,
     .init = stream_init,
     .update = stream_update,
     .final = stream_final,
     .cipher = stream_cipher,
+    .get_param = lea_get_common_param,
+    .set_param = stream_set_param,
     SHARED_BY_BOTH_FAMILIES,
 };

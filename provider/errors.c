@@ -35,6 +35,9 @@ const OSSL_ITEM lea_reasons[] = {
     {LEA_TLS_NO_FIXED_IV, "the fixed part of the TLS IV is not set"},
     {LEA_TLS_IV_NOT_WANTED, "the explicit part of the TLS IV can be set only for decryption"},
     {LEA_TLS_TOO_MANY_RECORDS, "too many TLS records under one key"},
+    {LEA_XTS_BAD_UNIT_SIZE, "the data unit size must be a multiple of 16, up to 16 MiB"},
+    {LEA_XTS_PARTIAL_UNIT, "partial data unit: the input must be one or more whole units"},
+    {LEA_STREAM_UNIT_IS_FIXED, "the stream cipher's data unit size is fixed: use LEA-n-XTS"},
     {0, NULL},
 };
 

@@ -28,6 +28,7 @@ enum lea_param_id {
     LEA_PARAM_TLS_IV_FIXED,
     LEA_PARAM_TLS_IV_GEN,
     LEA_PARAM_TLS_IV_INV,
+    LEA_PARAM_DATA_UNIT_SIZE,
     LEA_PARAM_UNKNOWN
 };
 
@@ -78,6 +79,12 @@ extern const struct lea_family lea_xts_stream_family;
 extern const struct lea_family lea_gcm_family;
 
 /* The parameters of a struct lea_context. As is OpenSSL's rule, unknown ones are ignored. */
+#define LEA_COMMON_SETTABLE                                                                        \
+    LEA_DESCRIBE_UINT(OSSL_CIPHER_PARAM_PADDING), LEA_DESCRIBE_SIZE(OSSL_CIPHER_PARAM_KEYLEN)
+#define LEA_COMMON_GETTABLE                                                                        \
+    LEA_COMMON_SETTABLE, LEA_DESCRIBE_SIZE(OSSL_CIPHER_PARAM_IVLEN),                               \
+        LEA_DESCRIBE_UINT(OSSL_CIPHER_PARAM_NUM), LEA_DESCRIBE_OCTETS(OSSL_CIPHER_PARAM_IV),       \
+        LEA_DESCRIBE_OCTETS(OSSL_CIPHER_PARAM_UPDATED_IV)
 extern const OSSL_PARAM lea_common_gettable[];
 extern const OSSL_PARAM lea_common_settable[];
 enum lea_status lea_get_common_param(struct lea_context *context, enum lea_param_id id,

@@ -33,7 +33,8 @@ def pytest_addoption(parser):
 
 
 def pytest_generate_tests(metafunc):
-    backends = [pytest.param(backend, id=backend.name) for backend in BACKENDS]
+    # test_cpu.py reports each back end that is left out here, as one skip.
+    backends = [pytest.param(each, id=each.name) for each in BACKENDS if each.runs_here()]
     prefixes = metafunc.config.getoption("openssl_prefix")
     others = [pytest.param(prefix, id=prefix.name) for prefix in prefixes]
     variants = {
@@ -74,8 +75,6 @@ def vary(target, variant):
         return target
     if isinstance(variant, Path):
         return replace(target, installation=Installation(variant.resolve() / "bin" / "openssl"))
-    if not variant.runs_here():
-        pytest.skip(f"this CPU can't run {variant.name}")
     narrowed = target.with_env(**variant.variables)
     assert chosen_backend(narrowed) == variant.name
     return narrowed

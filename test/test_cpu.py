@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import pytest
 
-from support.backends import AVX2, BACKENDS, SSE2, VPCLMULQDQ, chosen_backend
+from support.backends import AVX2, AVX512F, BACKENDS, SSE2, VPCLMULQDQ, chosen_backend
 
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="x86-64's rules")
 
@@ -14,8 +14,11 @@ PCLMULQDQ = 1 << 33
 SSSE3 = 1 << 41
 OSXSAVE = 1 << 59
 AVX = 1 << 60
+AVX512BW = 1 << 30
+AVX512VL = 1 << 31
 XMM_STATE = 0x03
 YMM_STATE = 0x07
+ZMM_STATE = 0xE7
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,8 @@ WESTMERE = Cpu(OPTERON.leaf1 | SSSE3 | PCLMULQDQ)
 SANDY_BRIDGE = Cpu(WESTMERE.leaf1 | OSXSAVE | AVX, xcr0=YMM_STATE)
 HASWELL = replace(SANDY_BRIDGE, leaf7=AVX2)
 ZEN_3 = replace(HASWELL, leaf7=AVX2 | VPCLMULQDQ)
+SKYLAKE_X = Cpu(HASWELL.leaf1, AVX2 | AVX512F | AVX512BW | AVX512VL, ZMM_STATE)
+ICE_LAKE = replace(SKYLAKE_X, leaf7=SKYLAKE_X.leaf7 | VPCLMULQDQ)
 
 
 def choice(target, cpu, *ia32cap):
@@ -47,6 +52,11 @@ def choice(target, cpu, *ia32cap):
         (SANDY_BRIDGE, "sse2 pclmul"),
         (HASWELL, "avx2 pclmul"),
         (ZEN_3, "avx2 vpclmul"),
+        (SKYLAKE_X, "avx512 pclmul"),
+        (ICE_LAKE, "avx512 vpclmul"),
+        pytest.param(replace(ICE_LAKE, xcr0=YMM_STATE), "avx2 vpclmul", id="the OS saves no zmm"),
+        pytest.param(replace(ICE_LAKE, xcr0=0x67), "avx2 vpclmul", id="nor zmm16 to zmm31"),
+        pytest.param(replace(SKYLAKE_X, leaf7=AVX2 | AVX512F), "avx2 pclmul", id="Xeon Phi"),
         pytest.param(replace(ZEN_3, xcr0=XMM_STATE), "sse2 pclmul", id="the OS saves no ymm"),
         pytest.param(replace(ZEN_3, leaf1=ZEN_3.leaf1 & ~OSXSAVE), "sse2 pclmul", id="no XSAVE"),
         pytest.param(replace(ZEN_3, leaf7=VPCLMULQDQ), "sse2 pclmul", id="VPCLMULQDQ alone"),
@@ -87,6 +97,20 @@ def test_the_variable_narrows_the_choice(target, ia32cap, expected):
     assert choice(target, ZEN_3, ia32cap) == expected
 
 
+@pytest.mark.parametrize(
+    ("hidden", "expected"),
+    [
+        (AVX512F, "avx2 vpclmul"),
+        (AVX512BW, "avx2 vpclmul"),
+        (AVX512VL, "avx2 vpclmul"),
+        (VPCLMULQDQ, "avx512 pclmul"),
+        (AVX2, "sse2 pclmul"),
+    ],
+)
+def test_the_variable_narrows_avx512(target, hidden, expected):
+    assert choice(target, ICE_LAKE, f":~{hidden:#x}") == expected
+
+
 @pytest.mark.parametrize("cpu", [OPTERON, WESTMERE, HASWELL, replace(ZEN_3, xcr0=XMM_STATE)])
 def test_the_variable_adds_nothing(target, cpu):
     everything = hex(2**64 - 1)
@@ -96,3 +120,10 @@ def test_the_variable_adds_nothing(target, cpu):
 def test_this_processor_gets_its_fastest_back_end(target):
     fastest = next(backend for backend in BACKENDS if backend.runs_here())
     assert chosen_backend(target) == fastest.name
+
+
+@pytest.mark.parametrize("backend", BACKENDS, ids=lambda backend: backend.name)
+def test_the_tests_reach_each_back_end(target, backend):
+    if not backend.runs_here():
+        pytest.skip(f"this CPU can't run {backend.name}, so no test runs it natively")
+    assert chosen_backend(target.with_env(**backend.variables)) == backend.name

@@ -16,4 +16,11 @@
 /* Read only, an unsigned integer: 1 if GCM drew its IV at random. OpenSSL 3.0 lacks the name. */
 #define LEA_CIPHER_PARAM_IV_GENERATED "iv-generated"
 
+/*
+ * For LEA-n-XTS, a size_t: a multiple of 16, up to 16 MiB. While it is set, an update takes one or
+ * more whole data units of that size, unit i under the tweak IV + i (little-endian, 128 bits). As
+ * ever in XTS, each update starts again from the IV. 0, the default, makes an update one unit.
+ */
+#define LEA_CIPHER_PARAM_DATA_UNIT_SIZE "data-unit-size"
+
 #endif

@@ -1,9 +1,10 @@
-/* XTS (IEEE 1619), a data unit at a time. */
+/* XTS (IEEE 1619), on whole data units. */
 #ifndef LEA_XTS_H
 #define LEA_XTS_H
 
 #include <stdbool.h>
 
+#include "lea/bytes.h"
 #include "lea/kernels.h"
 #include "lea/status.h"
 
@@ -27,6 +28,27 @@ void lea_xts_set_key(struct lea_xts *xts, const struct lea_backend *backend, con
 enum lea_status lea_xts_crypt_unit(const struct lea_xts *xts, bool encrypting,
                                    const uint8_t iv[LEA_BLOCK_SIZE], uint8_t *out,
                                    const uint8_t *in, size_t size);
+
+/* Whether lea_xts_crypt_units takes units of this size. */
+static inline bool lea_xts_is_unit_size(size_t size)
+{
+    return size != 0 && size % LEA_BLOCK_SIZE == 0 && size <= LEA_XTS_MAX_UNIT_SIZE;
+}
+
+/* One or more whole units, unit i under the tweak `iv` + i. `out` may overlap `in`. */
+enum lea_status lea_xts_crypt_units(const struct lea_xts *xts, bool encrypting,
+                                    const uint8_t iv[LEA_BLOCK_SIZE], size_t unit_size,
+                                    uint8_t *out, const uint8_t *in, size_t size);
+
+/* Adds to an IV, as to a little-endian number of 128 bits. `sum` may be `iv`. */
+static inline void lea_xts_add_to_iv(uint8_t sum[LEA_BLOCK_SIZE], const uint8_t iv[LEA_BLOCK_SIZE],
+                                     uint64_t units)
+{
+    const uint64_t low = lea_load_le64(iv) + units;
+
+    lea_store_le64(sum + 8, lea_load_le64(iv + 8) + (low < units));
+    lea_store_le64(sum, low);
+}
 
 /*
  * Part of a unit, from the encrypted `tweak`, which it advances. `size` is at least 16, and if it

@@ -3,6 +3,9 @@
 #include "buffers.h"
 #include "lea/constant_time.h"
 
+/* The units whose tweaks are encrypted together. Every kernel's widest pass divides this. */
+#define BATCH_UNITS ((size_t)192)
+
 /* SP 800-38E forbids equal halves, which open a chosen-ciphertext attack (Rogaway, 2004). */
 enum lea_status lea_xts_judge_key(const uint8_t *key, size_t size)
 {
@@ -79,5 +82,48 @@ enum lea_status lea_xts_crypt_unit(const struct lea_xts *xts, bool encrypting,
     xts->backend->encrypt_block(&xts->tweak_key, tweak, iv);
     lea_xts_crypt_part(xts, encrypting, tweak, out, lea_untangle(out, in, size), size);
     lea_wipe(tweak, sizeof tweak);
+    return LEA_OK;
+}
+
+/* `tweaks` holds each unit's encrypted tweak, and is spent. */
+static void crypt_batch(const struct lea_xts *xts, bool encrypting, uint8_t *tweaks,
+                        size_t unit_size, uint8_t *out, const uint8_t *in, size_t size)
+{
+    const size_t unit_blocks = unit_size / LEA_BLOCK_SIZE;
+
+    if (unit_blocks % LEA_SECTOR_GRAIN_BLOCKS == 0) {
+        lea_sectors_kernel *kernel =
+            encrypting ? xts->backend->xts_encrypt_sectors : xts->backend->xts_decrypt_sectors;
+
+        kernel(&xts->data_key, out, in, size / LEA_BLOCK_SIZE, tweaks, unit_blocks);
+        return;
+    }
+    for (size_t done = 0; done < size; done += unit_size, tweaks += LEA_BLOCK_SIZE)
+        lea_xts_crypt_part(xts, encrypting, tweaks, out + done, in + done, unit_size);
+}
+
+enum lea_status lea_xts_crypt_units(const struct lea_xts *xts, bool encrypting,
+                                    const uint8_t iv[LEA_BLOCK_SIZE], size_t unit_size,
+                                    uint8_t *out, const uint8_t *in, size_t size)
+{
+    uint8_t tweaks[BATCH_UNITS * LEA_BLOCK_SIZE];
+    const size_t units = size / unit_size;
+
+    if (units == 0 || size % unit_size != 0)
+        return LEA_XTS_PARTIAL_UNIT;
+    if (units == 1)
+        return lea_xts_crypt_unit(xts, encrypting, iv, out, in, size);
+    in = lea_untangle(out, in, size);
+    for (size_t first = 0; first < units; first += BATCH_UNITS) {
+        const size_t count = lea_min(units - first, BATCH_UNITS);
+        const size_t offset = first * unit_size;
+
+        for (size_t i = 0; i < count; i++)
+            lea_xts_add_to_iv(tweaks + i * LEA_BLOCK_SIZE, iv, first + i);
+        xts->backend->ecb_encrypt(&xts->tweak_key, tweaks, tweaks, count);
+        crypt_batch(xts, encrypting, tweaks, unit_size, out + offset, in + offset,
+                    count * unit_size);
+    }
+    lea_wipe(tweaks, lea_min(units, BATCH_UNITS) * LEA_BLOCK_SIZE);
     return LEA_OK;
 }

@@ -24,12 +24,8 @@ void lea_xts_stream_start(struct lea_xts_stream *stream, bool encrypting,
 
 static void begin_unit(struct lea_xts_stream *stream, const struct lea_xts *xts)
 {
-    const uint64_t low = lea_load_le64(stream->next_iv) + 1;
-    const uint64_t high = lea_load_le64(stream->next_iv + 8) + (low == 0);
-
     xts->backend->encrypt_block(&xts->tweak_key, stream->tweak, stream->next_iv);
-    lea_store_le64(stream->next_iv, low);
-    lea_store_le64(stream->next_iv + 8, high);
+    lea_xts_add_to_iv(stream->next_iv, stream->next_iv, 1);
     stream->unit_left = LEA_XTS_MAX_UNIT_SIZE;
 }
 

@@ -1,5 +1,6 @@
 """The back ends, and how to make the provider choose each one."""
 
+import functools
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +14,11 @@ AVX512F = 1 << 16
 VPCLMULQDQ = 1 << 42
 
 
+@functools.cache
+def _cpu_flags() -> set[str]:
+    return set(Path("/proc/cpuinfo").read_text().split())
+
+
 @dataclass(frozen=True, eq=False)
 class Backend:
     name: str  # "KERNELS-GHASH", both as in the build info
@@ -20,7 +26,7 @@ class Backend:
     variables: dict[str, str]  # these hide every faster choice
 
     def runs_here(self) -> bool:
-        return set(self.cpu_flags.split()) <= set(Path("/proc/cpuinfo").read_text().split())
+        return set(self.cpu_flags.split()) <= _cpu_flags()
 
 
 def _without(first: int = 0, second: int = 0) -> dict[str, str]:
