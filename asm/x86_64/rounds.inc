@@ -105,10 +105,10 @@ END_SUBROUTINE
 ;     X1 = ((X0' >>> 9) - (X0 ^ K0)) ^ K1, then X2 = ((X1' <<< 5) - (X1 ^ K2)) ^ K3, and so on.
 ;
 ; That chain sets the pace, so it is kept short. A step takes the difference before it as it is, and
-; applies both XORs with one merged key; the difference gets its own XOR afterwards, off the chain.
-; A word is rotated a step before it is needed.
+; applies both XORs with one merged key. Two steps later, off the chain, the difference gets its own
+; XOR, and is rotated for the step that overwrites it two steps after that.
 ;
-; Within four rounds, step n (0 to 11) overwrites word n mod 4. Step 12 is the next four's step 0.
+; Within four rounds, step n (0 to 11) overwrites word n mod 4. Steps from 12 are the next four's.
 ; rax is the offset in `merged` of the lowest of the four rounds.
 %define ROUND_OF(n) (3 - (n) / 3)
 
@@ -132,11 +132,19 @@ END_SUBROUTINE
 %endmacro
 
 %macro DECRYPT_STEP 2
-    %assign %%next %2 + 1
-    %assign %%before %2 - 1
-    DECRYPT_ROTATE %1, %%next
+    %assign %%behind %2 - 2
+    %assign %%ahead %2 + 2
     DECRYPT_SUBTRACT %1, %2
-    DECRYPT_FINISH %1, %%before
+    DECRYPT_FINISH %1, %%behind
+    DECRYPT_ROTATE %1, %%ahead
+%endmacro
+
+%macro FOR_STEPS 4                      ; first, last, macro, groups
+    %assign %%n %1
+    %rep %2 - %1 + 1
+        %3 %4, %%n
+        %assign %%n %%n + 1
+    %endrep
 %endmacro
 
 ; Decrypts through all the rounds. Changes rax.
@@ -147,22 +155,19 @@ SUBROUTINE KERNEL(decrypt_rounds_%1)
     DECRYPT_ROTATE %1, 0
     DECRYPT_ROTATE %1, 1
     DECRYPT_SUBTRACT %1, 0
-    jmp .step_1
-.step_11:
-    DECRYPT_STEP %1, 11
-    DECRYPT_STEP %1, 12
+    DECRYPT_ROTATE %1, 2
+    DECRYPT_SUBTRACT %1, 1
+    DECRYPT_ROTATE %1, 3
+    jmp .step_2
+.step_10:
+    FOR_STEPS 10, 13, DECRYPT_STEP, %1
     sub eax, 4 * MERGED_BYTES
-.step_1:
-    %assign %%n 1
-    %rep 10
-        DECRYPT_STEP %1, %%n
-        %assign %%n %%n + 1
-    %endrep
+.step_2:
+    FOR_STEPS 2, 9, DECRYPT_STEP, %1
     test eax, eax
-    jnz .step_11
-    DECRYPT_SUBTRACT %1, 11
-    DECRYPT_FINISH %1, 10
-    DECRYPT_FINISH %1, 11
+    jnz .step_10
+    FOR_STEPS 10, 11, DECRYPT_SUBTRACT, %1
+    FOR_STEPS 8, 11, DECRYPT_FINISH, %1
 END_SUBROUTINE
 %endmacro
 
