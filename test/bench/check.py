@@ -1,0 +1,46 @@
+"""Proof that a workload does its work, before it is timed."""
+
+import functools
+import random
+from dataclasses import replace
+
+from bench.workers import Workers, iv_of, key_of
+from bench.workload import BLOCK, Workload
+from support.oracle import Oracle
+
+
+class WrongOutputError(Exception):
+    pass
+
+
+@functools.cache
+def _text(size: int) -> bytes:
+    return random.Random(size).randbytes(size)
+
+
+def _expected(oracle: Oracle, workload: Workload, plaintext: bytes) -> bytes:
+    mode, key, iv = workload.name.split("-", 2)[2], key_of(workload), iv_of(workload)
+    if not workload.unit:
+        return oracle.encrypt(mode, key, iv, plaintext)
+    first, unit = int.from_bytes(iv, "little"), workload.unit
+    return b"".join(
+        oracle.encrypt(mode, key, (first + i).to_bytes(BLOCK, "little"), plaintext[at : at + unit])
+        for i, at in enumerate(range(0, len(plaintext), unit))
+    )
+
+
+def check(workers: Workers, oracle: Oracle, workload: Workload) -> None:
+    """LEA must agree with Crypto++. Another cipher must change the text, and change it back."""
+    if workload.library == "limit":
+        return
+    text = _text(workload.size)
+    output, tag = workers.once(workload, text)
+    encrypts = workload.direction == "encrypt"
+    if workload.name.startswith("LEA-"):
+        plaintext, ciphertext = (text, output) if encrypts else (output, text)
+        right = _expected(oracle, workload, plaintext) == ciphertext + tag
+    else:
+        inverse = replace(workload, direction="decrypt" if encrypts else "encrypt")
+        right = output != text and workers.once(inverse, output) == (text, tag)
+    if not right:
+        raise WrongOutputError(f"wrong output from {workload}")

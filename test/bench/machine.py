@@ -1,0 +1,45 @@
+"""The machine that the benchmark runs on."""
+
+import platform
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from bench.workload import NATIVE, NO_AESNI, kernels
+from support.backends import BACKENDS, chosen_backend
+from support.target import Target
+
+WITHOUT_AESNI = "~0x200000000000000:~0"
+
+
+@dataclass(frozen=True)
+class Machine:
+    targets: dict[str, Target]  # by setting
+    backends: list[str]  # those that run here, the fastest first
+    description: str
+
+    def backend_with(self, wanted: str) -> str | None:
+        """The fastest back end on these kernels."""
+        return next((name for name in self.backends if kernels(name) == wanted), None)
+
+    @property
+    def distinct_backends(self) -> list[str]:
+        """Without those that differ from a faster one in GHASH alone."""
+        return [name for name in self.backends if name == self.backend_with(kernels(name))]
+
+
+def _cpu() -> str:
+    fields = dict(re.findall(r"^(.+?)\s*: (.*)$", Path("/proc/cpuinfo").read_text(), re.MULTILINE))
+    if "cpu family" not in fields:
+        return fields.get("model name", platform.machine())
+    return f"{fields['model name']} (family {fields['cpu family']}, model {fields['model']})"
+
+
+def survey(target: Target) -> Machine:
+    candidates = (target.with_env(**each.variables) for each in BACKENDS if each.runs_here())
+    backends = {chosen_backend(each): each for each in (target, *candidates)}
+    targets = {NATIVE: target, **backends}
+    if platform.machine() == "x86_64":
+        targets[NO_AESNI] = target.with_env(OPENSSL_ia32cap=WITHOUT_AESNI)
+    version = ".".join(map(str, target.version))
+    return Machine(targets, list(backends), f"{_cpu()}, OpenSSL {version}")

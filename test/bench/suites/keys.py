@@ -1,0 +1,31 @@
+"""The cost of a new key. A message is timed with it, since a cipher may put work off until then."""
+
+from dataclasses import replace
+
+from bench.machine import Machine
+from bench.table import Row, Suite, Table, Times, size_label
+from bench.workload import BLOCK, BULK, KEY_BITS, block_cipher
+
+SIZES = (BLOCK, BULK)
+CIPHERS = [
+    *((family, bits, "GCM") for family in ("LEA", "AES") for bits in KEY_BITS),
+    *((family, 128, "CTR") for family in ("LEA", "AES")),
+    *((family, 256, "XTS") for family in ("LEA", "AES")),
+]
+
+
+def _row(family: str, bits: int, mode: str) -> Row:
+    kept = [block_cipher(family, bits, mode, size) for size in SIZES]
+    pairs = [(each, replace(each, rekey=True)) for each in kept]
+
+    def cells(times: Times) -> list[str]:
+        both = ((times.best[old], times.best[new]) for old, new in pairs)
+        return [f"{cell:,.0f}" for old, new in both for cell in (old, new - old)]
+
+    return Row(kept[0].name, [each for pair in pairs for each in pair], cells)
+
+
+def suite(_machine: Machine) -> Suite:
+    columns = [text for size in SIZES for text in (f"{size_label(size)} message", "A new key adds")]
+    rows = [_row(*cipher) for cipher in CIPHERS]
+    return Suite([Table("Key setup, in nanoseconds", ["Cipher", *columns], rows)], seconds=4)

@@ -1,0 +1,190 @@
+/* Any cipher of the LEA provider or the default one, called as an application calls it. */
+#include <array>
+#include <cstdio>
+
+#include <openssl/core_names.h>
+#include <openssl/err.h>
+#include <openssl/evp.h>
+#include <openssl/provider.h>
+
+#include "lea/names.h"
+#include "protocol.h"
+#include "workload.h"
+
+namespace
+{
+
+void require(bool success)
+{
+    if (!success) {
+        ERR_print_errors_fp(stderr);
+        die("an EVP call failed");
+    }
+}
+
+class context
+{
+  public:
+    context(const description &described, bool encrypt) : what(described)
+    {
+        static const bool loaded = OSSL_PROVIDER_load(nullptr, "default") != nullptr
+                                   && OSSL_PROVIDER_load(nullptr, LEA_PROVIDER_NAME) != nullptr;
+        EVP_CIPHER *cipher = EVP_CIPHER_fetch(nullptr, what.name.c_str(), nullptr);
+        unsigned padding = 0;
+
+        require(loaded && cipher != nullptr && ctx != nullptr);
+        require(static_cast<size_t>(EVP_CIPHER_get_key_length(cipher)) == what.key.size());
+        require(static_cast<size_t>(EVP_CIPHER_get_iv_length(cipher)) == what.iv.size());
+        require(EVP_CipherInit_ex2(ctx.get(), cipher, what.key.data(), nullptr, encrypt, nullptr));
+        if (EVP_CIPHER_get_block_size(cipher) > 1)
+            set(OSSL_PARAM_construct_uint(OSSL_CIPHER_PARAM_PADDING, &padding));
+        if (what.unit > 0)
+            set(OSSL_PARAM_construct_size_t(LEA_CIPHER_PARAM_DATA_UNIT_SIZE, &what.unit));
+        EVP_CIPHER_free(cipher);
+    }
+
+    bool authenticates() const
+    {
+        const EVP_CIPHER *cipher = EVP_CIPHER_CTX_get0_cipher(ctx.get());
+
+        return (EVP_CIPHER_get_flags(cipher) & EVP_CIPH_FLAG_AEAD_CIPHER) != 0;
+    }
+
+    void process()
+    {
+        begin();
+        update();
+    }
+
+    void seal(bytes &tag)
+    {
+        process();
+        finish();
+        require(EVP_CIPHER_CTX_ctrl(ctx.get(), EVP_CTRL_AEAD_GET_TAG, tag_size, tag.data()) == 1);
+    }
+
+    void open(bytes &tag)
+    {
+        begin();
+        require(EVP_CIPHER_CTX_ctrl(ctx.get(), EVP_CTRL_AEAD_SET_TAG, tag_size, tag.data()) == 1);
+        update();
+        finish();
+    }
+
+  private:
+    void set(const OSSL_PARAM &param)
+    {
+        const std::array<OSSL_PARAM, 2> params{param, OSSL_PARAM_construct_end()};
+
+        require(EVP_CIPHER_CTX_set_params(ctx.get(), params.data()));
+    }
+
+    void begin()
+    {
+        const uint8_t *key = what.rekey ? what.key.data() : nullptr;
+        const uint8_t *iv = what.iv.empty() ? nullptr : what.iv.data();
+
+        if (key != nullptr || iv != nullptr)
+            require(EVP_CipherInit_ex2(ctx.get(), nullptr, key, iv, -1, nullptr));
+    }
+
+    void update()
+    {
+        const int size = static_cast<int>(what.size);
+        int written = 0;
+
+        require(EVP_CipherUpdate(ctx.get(), what.text, &written, what.text, size));
+        require(written == size);
+    }
+
+    void finish()
+    {
+        int written = 0;
+
+        require(EVP_CipherFinal_ex(ctx.get(), what.text + what.size, &written));
+    }
+
+    description what;
+    std::unique_ptr<EVP_CIPHER_CTX, void (*)(EVP_CIPHER_CTX *)> ctx{EVP_CIPHER_CTX_new(),
+                                                                    EVP_CIPHER_CTX_free};
+};
+
+class plain : public workload
+{
+  public:
+    explicit plain(context &&keyed) : cipher(std::move(keyed))
+    {
+    }
+
+    void run(size_t messages) override
+    {
+        while (messages-- > 0)
+            cipher.process();
+    }
+
+  private:
+    context cipher;
+};
+
+class sealing : public workload
+{
+  public:
+    explicit sealing(context &&keyed) : cipher(std::move(keyed))
+    {
+        tag.resize(tag_size);
+    }
+
+    void run(size_t messages) override
+    {
+        while (messages-- > 0)
+            cipher.seal(tag);
+    }
+
+  private:
+    context cipher;
+};
+
+/*
+ * Every message must be authentic, or the time would be that of an error. These ciphers XOR the
+ * text with a key stream, so in place it alternates between two values, and two tags suffice.
+ */
+class opening : public workload
+{
+  public:
+    opening(context &&keyed, const description &what) : cipher(std::move(keyed)), sender(what, true)
+    {
+        tag.resize(tag_size);
+    }
+
+    void prepare() override
+    {
+        sender.seal(tag);
+        sender.seal(next_tag);
+    }
+
+    void run(size_t messages) override
+    {
+        while (messages-- > 0) {
+            tag.swap(next_tag);
+            cipher.open(tag);
+        }
+    }
+
+  private:
+    context cipher;
+    context sender;
+    bytes next_tag = bytes(tag_size);
+};
+
+} // namespace
+
+std::unique_ptr<workload> new_evp_workload(const description &what)
+{
+    context cipher(what, what.encrypt);
+
+    if (!cipher.authenticates())
+        return std::make_unique<plain>(std::move(cipher));
+    if (what.encrypt)
+        return std::make_unique<sealing>(std::move(cipher));
+    return std::make_unique<opening>(std::move(cipher), what);
+}

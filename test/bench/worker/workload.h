@@ -1,0 +1,46 @@
+/* Something to time, and the three libraries that supply it. */
+#ifndef LEA_BENCH_WORKLOAD_H
+#define LEA_BENCH_WORKLOAD_H
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+using bytes = std::vector<uint8_t>;
+
+constexpr size_t tag_size = 16;
+
+/* The fields of Workload in bench/workload.py, which explains them. */
+struct description {
+    std::string name;
+    bool encrypt;
+    bool rekey;
+    size_t unit;
+    bytes key;
+    bytes iv;
+    uint8_t *text; /* shared with the other workloads */
+    size_t size;
+};
+
+struct workload {
+    virtual ~workload() = default;
+
+    /* Comes before each `run`, untimed, because others have changed the text since the last. */
+    virtual void prepare()
+    {
+    }
+
+    /* Processes the text in place, as that many messages. A failure ends the program. */
+    virtual void run(size_t messages) = 0;
+
+    /* The tag that the last message gave or was verified by. Empty if the cipher has none. */
+    bytes tag;
+};
+
+std::unique_ptr<workload> new_evp_workload(const description &what);
+std::unique_ptr<workload> new_cryptopp_workload(const description &what);
+std::unique_ptr<workload> new_limit_workload(const description &what);
+
+#endif
