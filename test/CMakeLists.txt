@@ -28,3 +28,5 @@ if(LEA_ARCH STREQUAL "X86_64")
   add_executable(select_backend programs/select_backend.c)
   target_link_libraries(select_backend PRIVATE lea_core)
 endif()
+
+add_subdirectory(checker)
