@@ -5,7 +5,7 @@ import random
 from dataclasses import replace
 
 from bench.workers import Workers, iv_of, key_of
-from bench.workload import BLOCK, Workload
+from bench.workload import BLOCK, NATIVE, Workload
 from support.oracle import Oracle
 
 
@@ -18,6 +18,7 @@ def _text(size: int) -> bytes:
     return random.Random(size).randbytes(size)
 
 
+@functools.cache
 def _expected(oracle: Oracle, workload: Workload, plaintext: bytes) -> bytes:
     mode, key, iv = workload.name.split("-", 2)[2], key_of(workload), iv_of(workload)
     if not workload.unit:
@@ -38,7 +39,8 @@ def check(workers: Workers, oracle: Oracle, workload: Workload) -> None:
     encrypts = workload.direction == "encrypt"
     if workload.name.startswith("LEA-"):
         plaintext, ciphertext = (text, output) if encrypts else (output, text)
-        right = _expected(oracle, workload, plaintext) == ciphertext + tag
+        on_any_backend = replace(workload, library="evp", setting=NATIVE)  # to share the answer
+        right = _expected(oracle, on_any_backend, plaintext) == ciphertext + tag
     else:
         inverse = replace(workload, direction="decrypt" if encrypts else "encrypt")
         right = output != text and workers.once(inverse, output) == (text, tag)

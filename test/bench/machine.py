@@ -29,7 +29,8 @@ class Machine:
 
 
 def _cpu() -> str:
-    fields = dict(re.findall(r"^(.+?)\s*: (.*)$", Path("/proc/cpuinfo").read_text(), re.MULTILINE))
+    listing = Path("/proc/cpuinfo").read_text()
+    fields: dict[str, str] = dict(re.findall(r"^(.+?)\s*: (.*)$", listing, re.MULTILINE))
     if "cpu family" not in fields:
         return fields.get("model name", platform.machine())
     return f"{fields['model name']} (family {fields['cpu family']}, model {fields['model']})"

@@ -43,7 +43,6 @@ template <typename Cipher> class sealing : public workload
     explicit sealing(const description &described) : what(described)
     {
         cipher.SetKeyWithIV(what.key.data(), what.key.size(), what.iv.data(), what.iv.size());
-        tag.resize(tag_size);
     }
 
     void run(size_t messages) override
@@ -54,9 +53,15 @@ template <typename Cipher> class sealing : public workload
                                           what.size);
     }
 
+    bytes last_tag() const override
+    {
+        return tag;
+    }
+
   private:
     description what;
     Cipher cipher;
+    bytes tag = bytes(tag_size);
 };
 
 template <typename Mode> std::unique_ptr<workload> either_way(const description &what)

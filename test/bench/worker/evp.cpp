@@ -27,8 +27,8 @@ class context
   public:
     context(const description &described, bool encrypt) : what(described)
     {
-        static const bool loaded = OSSL_PROVIDER_load(nullptr, "default") != nullptr
-                                   && OSSL_PROVIDER_load(nullptr, LEA_PROVIDER_NAME) != nullptr;
+        static const bool loaded = OSSL_PROVIDER_load(nullptr, "default") != nullptr &&
+                                   OSSL_PROVIDER_load(nullptr, LEA_PROVIDER_NAME) != nullptr;
         EVP_CIPHER *cipher = EVP_CIPHER_fetch(nullptr, what.name.c_str(), nullptr);
         unsigned padding = 0;
 
@@ -131,7 +131,6 @@ class sealing : public workload
   public:
     explicit sealing(context &&keyed) : cipher(std::move(keyed))
     {
-        tag.resize(tag_size);
     }
 
     void run(size_t messages) override
@@ -140,8 +139,14 @@ class sealing : public workload
             cipher.seal(tag);
     }
 
+    bytes last_tag() const override
+    {
+        return tag;
+    }
+
   private:
     context cipher;
+    bytes tag = bytes(tag_size);
 };
 
 /*
@@ -153,7 +158,6 @@ class opening : public workload
   public:
     opening(context &&keyed, const description &what) : cipher(std::move(keyed)), sender(what, true)
     {
-        tag.resize(tag_size);
     }
 
     void prepare() override
@@ -170,9 +174,15 @@ class opening : public workload
         }
     }
 
+    bytes last_tag() const override
+    {
+        return tag;
+    }
+
   private:
     context cipher;
     context sender;
+    bytes tag = bytes(tag_size);
     bytes next_tag = bytes(tag_size);
 };
 

@@ -68,8 +68,11 @@ void run_once(const entry &chosen)
     std::copy_n(input.data, input.size, chosen.text.data);
     chosen.work->prepare();
     chosen.work->run(1);
+
+    bytes tag = chosen.work->last_tag();
+
     write_bytes(chosen.text);
-    write_bytes({chosen.work->tag.data(), chosen.work->tag.size()});
+    write_bytes({tag.data(), tag.size()});
 }
 
 long long time_messages(workload &work, size_t messages)

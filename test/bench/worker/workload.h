@@ -36,7 +36,10 @@ struct workload {
     virtual void run(size_t messages) = 0;
 
     /* The tag that the last message gave or was verified by. Empty if the cipher has none. */
-    bytes tag;
+    virtual bytes last_tag() const
+    {
+        return {};
+    }
 };
 
 std::unique_ptr<workload> new_evp_workload(const description &what);
