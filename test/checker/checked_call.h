@@ -16,7 +16,7 @@ struct call {
     uintptr_t arguments[MAX_ARGUMENTS];
     size_t argument_count;
     uint8_t *stack_top; /* aligned to 16; all from here up belongs to the caller */
-    bool clears_vectors;
+    bool is_assembly;   /* C and its library leave vector registers as they please */
 };
 
 /* What a call left in the registers, other than vectors, that it was free to change. */
@@ -27,8 +27,8 @@ struct scratch_registers {
 };
 
 /*
- * Runs the kernel on the given stack, and fails if it breaks the convention or, with
- * `clears_vectors`, leaves anything but zero in a vector register that it changed.
+ * Runs the kernel on the given stack, and fails if it breaks the convention or, being
+ * assembly, leaves anything but zero in a vector register that it changed.
  *
  * Every register that holds no argument is poisoned, the same way each time. Arguments are all
  * pointers or size_t, so none has an undefined upper half to rely on. What remains of that fault is

@@ -131,7 +131,7 @@ static struct call arrange_call(uint8_t *const at[BUFFER_COUNT])
         .argument_count = counts[shape],
         .stack_top = at[STACK] + STACK_SIZE,
         /* The row that needs nothing is C, whose registers and spills are up to the compiler. */
-        .clears_vectors = now.subject->needs != 0,
+        .is_assembly = now.subject->needs != 0,
     };
 }
 

@@ -87,7 +87,10 @@ static void check_vectors_cleared(void)
     }
 }
 
-/* SSE code leaves all the upper halves alone. Any other code must end with none in use. */
+/*
+ * SSE code leaves all the upper halves alone. Any other code must end with none in use. If it has
+ * zeroed all sixteen some other way, only the processor can tell, and AMD's then count them unused.
+ */
 static void check_vzeroupper(void)
 {
     size_t untouched = 0;
@@ -123,9 +126,9 @@ void checked_call(const struct call *call, struct scratch_registers *left)
         fail("left the direction flag set");
     if ((registers_after.mxcsr ^ registers_before.mxcsr) & MXCSR_CONTROL)
         fail("did not preserve mxcsr");
-    if (call->clears_vectors)
+    if (call->is_assembly)
         check_vectors_cleared();
-    if (vector_bytes > 16)
+    if (call->is_assembly && vector_bytes > 16)
         check_vzeroupper();
 
     left->count = 0;
