@@ -7,6 +7,8 @@
 ; Hashing n blocks gives (digest + B1) H^n + B2 H^(n-1) + ... + Bn H. The products are independent,
 ; and reduction is linear, so a chunk of up to POWERS blocks is summed unreduced and reduced once.
 ; Each product is Karatsuba's three multiplications, since the multiplier is what limits the speed.
+;
+; It is not stitched into the cipher's rounds: those leave no vector unit idle and no register free.
 
 %include "abi.inc"
 %include "vector.inc"
@@ -152,6 +154,17 @@ END_FUNCTION
 %define blocks rcx
 %define position rax                    ; negative: from the ends of the chunk and of the powers
 
+; START_SUMS bytes: the products of a chunk's first bytes, with the digest so far, from `text`.
+%macro START_SUMS 1
+    USE_WIDTH %1
+    MOVE temp, [in_ + position]
+    OP pshufb, temp, temp, byte_swap
+    OP pxor, text, text, temp
+    MULTIPLY key + POWERS_END + position
+    add position, %1
+    USE_WIDTH VECTOR_BYTES
+%endmacro
+
 FUNCTION KERNEL(ghash_update), VECTORS_USED, 0
     test blocks, blocks
     jz .return
@@ -168,19 +181,22 @@ FUNCTION KERNEL(ghash_update), VECTORS_USED, 0
     shl position, 4
     add in_, position
     neg position
-    ; The digest so far starts the sums, as a product of its own.
-    MULTIPLY key + POWERS_END + position
-
     %if VECTOR_BLOCKS > 1
         test position, VECTOR_BYTES - 1
-        jz .vector
+        jz .first_vector
+        START_SUMS 16
 .odd_block:
+        test position, VECTOR_BYTES - 1
+        jz .more
         ACCUMULATE 16, in_ + position, key + POWERS_END + position
         add position, 16
-        jz .reduce
-        test position, VECTOR_BYTES - 1
-        jnz .odd_block
+        jmp .odd_block
     %endif
+.first_vector:
+    START_SUMS VECTOR_BYTES
+.more:
+    test position, position
+    jz .reduce
 .vector:
     ACCUMULATE VECTOR_BYTES, in_ + position, key + POWERS_END + position
     add position, VECTOR_BYTES

@@ -17,7 +17,7 @@
  * tag's mask and all its keystream from one call, and is queued to be hashed, with its AAD and its
  * lengths, by one more.
  */
-#define LEA_GCM_KEYSTREAM_SIZE (16 * LEA_BLOCK_SIZE)
+#define LEA_GCM_KEYSTREAM_SIZE (48 * LEA_BLOCK_SIZE)
 #define LEA_GCM_QUEUE_SIZE (24 * LEA_BLOCK_SIZE)
 
 struct lea_gcm {

@@ -11,6 +11,10 @@
 #include "lea/cpu.h"
 #include "lea/key.h"
 
+/* Every kernel's widest pass divides this, so work cut at its multiples has no tail but the last.
+ */
+#define LEA_WHOLE_PASSES_BLOCKS ((size_t)192)
+
 /* Exactly one block, at the lowest latency. */
 typedef void lea_block_kernel(const struct lea_key *key, uint8_t *out, const uint8_t *in);
 

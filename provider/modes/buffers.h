@@ -42,6 +42,10 @@ static inline void lea_xor_bytes(uint8_t *out, const uint8_t *a, const uint8_t *
 
     for (; size - i >= LEA_BLOCK_SIZE; i += LEA_BLOCK_SIZE)
         lea_xor_block(out + i, a + i, b + i);
+    if (size - i >= sizeof(uint64_t)) {
+        lea_store_le64(out + i, lea_load_le64(a + i) ^ lea_load_le64(b + i));
+        i += sizeof(uint64_t);
+    }
     for (; i < size; i++)
         out[i] = a[i] ^ b[i];
 }

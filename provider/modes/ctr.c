@@ -4,6 +4,12 @@
 
 /* The counter is public, so code here may branch on it. */
 
+/*
+ * A message up to this size gets the keystream of a partial last block from the same pass as the
+ * rest. Beyond it, a detour through a buffer would cost more than that block does alone.
+ */
+#define SHORT_SIZE (48 * LEA_BLOCK_SIZE)
+
 /* Adds one to a big-endian number of `size` bytes, wrapping. */
 static void increment(uint8_t *number, size_t size)
 {
@@ -64,20 +70,45 @@ static void crypt_blocks(struct lea_ctr *ctr, uint8_t *out, const uint8_t *in, s
     }
 }
 
+/* From a block's start to the middle of a later one, whose keystream is kept. */
+static void crypt_short(struct lea_ctr *ctr, uint8_t *out, const uint8_t *in, size_t size)
+{
+    static const uint8_t zeros[SHORT_SIZE] = {0};
+    const size_t padded = lea_round_up_to_blocks(size);
+    uint8_t keystream[SHORT_SIZE];
+
+    crypt_blocks(ctr, keystream, zeros, padded / LEA_BLOCK_SIZE);
+    lea_xor_bytes(out, in, keystream, size);
+    memcpy(ctr->keystream, keystream + padded - LEA_BLOCK_SIZE, LEA_BLOCK_SIZE);
+    lea_wipe(keystream, padded);
+}
+
+static void crypt_from_block_start(struct lea_ctr *ctr, uint8_t *out, const uint8_t *in,
+                                   size_t size)
+{
+    /* A lone block is quicker in the serial kernel, as a partial one is. */
+    const size_t whole = size > LEA_BLOCK_SIZE ? lea_round_down_to_blocks(size) : 0;
+
+    if (whole != 0 && whole != size && size < SHORT_SIZE) {
+        crypt_short(ctr, out, in, size);
+        return;
+    }
+    crypt_blocks(ctr, out, in, whole / LEA_BLOCK_SIZE);
+    if (whole != size) {
+        begin_block(ctr);
+        lea_xor_bytes(out + whole, in + whole, ctr->keystream, size - whole);
+    }
+}
+
 void lea_ctr_crypt(struct lea_ctr *ctr, uint8_t *out, const uint8_t *in, size_t size)
 {
     const size_t offset = ctr->offset;
     const size_t head = lea_min(size, (LEA_BLOCK_SIZE - offset) % LEA_BLOCK_SIZE);
-    const size_t done = head + lea_round_down_to_blocks(size - head);
 
     if (size == 0)
         return;
     in = lea_untangle(out, in, size);
     lea_xor_bytes(out, in, ctr->keystream + offset, head);
-    crypt_blocks(ctr, out + head, in + head, (done - head) / LEA_BLOCK_SIZE);
-    if (done != size) {
-        begin_block(ctr);
-        lea_xor_bytes(out + done, in + done, ctr->keystream, size - done);
-    }
+    crypt_from_block_start(ctr, out + head, in + head, size - head);
     ctr->offset = (offset + size) % LEA_BLOCK_SIZE;
 }

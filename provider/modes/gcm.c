@@ -3,11 +3,8 @@
 #include "buffers.h"
 #include "lea/constant_time.h"
 
-/*
- * CTR and GHASH take turns over this much text, so that the second finds it in the L1 cache.
- * Every kernel's widest pass divides 192 blocks, so no chunk but the last has a tail.
- */
-#define CHUNK_SIZE (LEA_BLOCK_SIZE * 192 * 4)
+/* CTR and GHASH take turns over this much text, so that the second finds it in the L1 cache. */
+#define CHUNK_SIZE (4 * LEA_WHOLE_PASSES_BLOCKS * LEA_BLOCK_SIZE)
 
 /* Where a counter block's 32-bit count lies. */
 #define COUNT_OFFSET LEA_GCM_USUAL_IV_SIZE

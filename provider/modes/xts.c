@@ -3,8 +3,8 @@
 #include "buffers.h"
 #include "lea/constant_time.h"
 
-/* The units whose tweaks are encrypted together. Every kernel's widest pass divides this. */
-#define BATCH_UNITS ((size_t)192)
+/* The units whose tweaks are encrypted together. */
+#define BATCH_UNITS LEA_WHOLE_PASSES_BLOCKS
 
 /* SP 800-38E forbids equal halves, which open a chosen-ciphertext attack (Rogaway, 2004). */
 enum lea_status lea_xts_judge_key(const uint8_t *key, size_t size)
@@ -20,53 +20,87 @@ void lea_xts_set_key(struct lea_xts *xts, const struct lea_backend *backend, con
     lea_set_encrypt_key(&xts->tweak_key, key + size / 2, size / 2);
 }
 
-/* Multiplies by x, modulo x^128 + x^7 + x^2 + x + 1. */
-static void step_tweak(uint8_t next[LEA_BLOCK_SIZE], const uint8_t tweak[LEA_BLOCK_SIZE])
+/* Multiplies by x^count, modulo x^128 + x^7 + x^2 + x + 1. `product` may be `tweak`. */
+static void advance_tweak(uint8_t product[LEA_BLOCK_SIZE], const uint8_t tweak[LEA_BLOCK_SIZE],
+                          size_t count)
 {
-    const uint64_t low = lea_load_le64(tweak);
-    const uint64_t high = lea_load_le64(tweak + 8);
-    const uint32_t overflow = 0 - lea_opaque((uint32_t)(high >> 63));
+    uint64_t low = lea_load_le64(tweak);
+    uint64_t high = lea_load_le64(tweak + 8);
 
-    lea_store_le64(next, (low << 1) ^ (overflow & 0x87));
-    lea_store_le64(next + 8, (high << 1) | (low >> 63));
+    while (count != 0) {
+        const size_t shift = lea_min(count, 64 - 7); /* so that the reduction stays within `low` */
+        const uint64_t overflow = high >> (64 - shift);
+
+        high = (high << shift) | (low >> (64 - shift));
+        low = (low << shift) ^ (overflow << 7) ^ (overflow << 2) ^ (overflow << 1) ^ overflow;
+        count -= shift;
+    }
+    lea_store_le64(product, low);
+    lea_store_le64(product + 8, high);
 }
 
-/* Decrypts whole blocks, but the last under the tweak after its own, which is left in `tweak`. */
+/*
+ * Decrypts whole blocks, but the last under the tweak after its own, which is left in `tweak`.
+ * Masking that block with the difference of the two lets it share a pass with those before it.
+ */
 static void decrypt_before_stealing(const struct lea_xts *xts, uint8_t tweak[LEA_BLOCK_SIZE],
                                     uint8_t *out, const uint8_t *in, size_t blocks)
 {
-    const size_t last = (blocks - 1) * LEA_BLOCK_SIZE;
-    uint8_t next[LEA_BLOCK_SIZE];
+    const size_t late = (blocks - 1) % LEA_WHOLE_PASSES_BLOCKS + 1;
+    const size_t early_size = (blocks - late) * LEA_BLOCK_SIZE;
+    uint8_t *last = out + (blocks - 1) * LEA_BLOCK_SIZE;
+    struct {
+        uint8_t own[LEA_BLOCK_SIZE];
+        uint8_t difference[LEA_BLOCK_SIZE];
+    } masks;
 
-    xts->backend->xts_decrypt(&xts->data_key, out, in, blocks - 1, tweak);
-    step_tweak(next, tweak);
-    xts->backend->xts_decrypt(&xts->data_key, out + last, in + last, 1, next);
-    lea_wipe(next, sizeof next);
+    if (early_size != 0)
+        xts->backend->xts_decrypt(&xts->data_key, out, in, blocks - late, tweak);
+    advance_tweak(masks.own, tweak, late - 1);
+    advance_tweak(masks.difference, masks.own, 1);
+    lea_xor_block(masks.difference, masks.difference, masks.own);
+
+    if (out != in)
+        memcpy(out + early_size, in + early_size, late * LEA_BLOCK_SIZE);
+    lea_xor_block(last, last, masks.difference);
+    xts->backend->xts_decrypt(&xts->data_key, out + early_size, out + early_size, late, tweak);
+    lea_xor_block(last, last, masks.difference);
+
+    memcpy(tweak, masks.own, LEA_BLOCK_SIZE);
+    lea_wipe(&masks, sizeof masks);
+}
+
+/* The input's tail trades places with the start of the `last` whole block, which goes again. */
+static void steal(const struct lea_xts *xts, bool encrypting, const uint8_t tweak[LEA_BLOCK_SIZE],
+                  uint8_t *last, const uint8_t *tail, size_t tail_size)
+{
+    for (size_t i = 0; i < tail_size; i++) {
+        const uint8_t byte = tail[i];
+
+        last[LEA_BLOCK_SIZE + i] = last[i];
+        last[i] = byte;
+    }
+    lea_xor_block(last, last, tweak);
+    if (encrypting)
+        xts->backend->encrypt_block(&xts->data_key, last, last);
+    else
+        xts->backend->ecb_decrypt(&xts->data_key, last, last, 1);
+    lea_xor_block(last, last, tweak);
 }
 
 void lea_xts_crypt_part(const struct lea_xts *xts, bool encrypting, uint8_t tweak[LEA_BLOCK_SIZE],
                         uint8_t *out, const uint8_t *in, size_t size)
 {
-    lea_mode_kernel *kernel = encrypting ? xts->backend->xts_encrypt : xts->backend->xts_decrypt;
     const size_t whole = lea_round_down_to_blocks(size);
 
-    if (encrypting || whole == size)
-        kernel(&xts->data_key, out, in, whole / LEA_BLOCK_SIZE, tweak);
+    if (encrypting)
+        xts->backend->xts_encrypt(&xts->data_key, out, in, whole / LEA_BLOCK_SIZE, tweak);
+    else if (whole == size)
+        xts->backend->xts_decrypt(&xts->data_key, out, in, whole / LEA_BLOCK_SIZE, tweak);
     else
         decrypt_before_stealing(xts, tweak, out, in, whole / LEA_BLOCK_SIZE);
-    if (whole == size)
-        return;
-
-    /* Stealing: the tail trades places with the start of the last block, which then goes again. */
-    uint8_t *last = out + whole - LEA_BLOCK_SIZE;
-
-    for (size_t i = 0; i < size - whole; i++) {
-        const uint8_t byte = in[whole + i];
-
-        out[whole + i] = last[i];
-        last[i] = byte;
-    }
-    kernel(&xts->data_key, last, last, 1, tweak);
+    if (whole != size)
+        steal(xts, encrypting, tweak, out + whole - LEA_BLOCK_SIZE, in + whole, size - whole);
 }
 
 enum lea_status lea_xts_crypt_unit(const struct lea_xts *xts, bool encrypting,
