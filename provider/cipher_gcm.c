@@ -33,8 +33,7 @@ static enum lea_status gcm_init(struct lea_context *context, const uint8_t *key,
     if (key != NULL) {
         lea_gcm_set_key(&self->gcm, provider->backend, provider->ghash, key, context->key_size);
         self->tls.records = 0;
-        /* The message begins again under the new key, unless `iv` has moved on to the next one's.
-         */
+        /* The message begins again under the new key, unless `iv` is already the next one's. */
         if (self->iv_state == LEA_IV_IS_IN_USE)
             self->iv_state = self->tls.has_fixed_iv ? LEA_IV_IS_SPENT : LEA_IV_IS_WAITING;
     }
@@ -126,8 +125,7 @@ static enum lea_status gcm_final(struct lea_context *context, uint8_t *out, size
     return LEA_OK;
 }
 
-/* NULL input asks for the final. An opened TLS record counts in full here, as it does in AES-GCM.
- */
+/* NULL input asks for the final. An opened TLS record counts in full here, as in AES-GCM. */
 static enum lea_status gcm_cipher(struct lea_context *context, uint8_t *out, size_t *written,
                                   size_t capacity, const uint8_t *in, size_t size)
 {

@@ -125,22 +125,18 @@ END_SUBROUTINE
     FOR_GROUPS %1, COMBINE_KEYED, psubd, %[%%word], %[%%before]
 %endmacro
 
-%macro DECRYPT_FINISH 2-3 XOR_KEY_B
+%macro DECRYPT_FINISH 2
     %assign %%word %2 & 3
-    %assign NEXT_ROTATION_STEP (%2 + 4) % 3
     BROADCAST_WORD key_b, key + 2 * rax, KEY_WORD(ROUND_OF(%2), 2 * (%2 % 3) + 1)
-    FOR_GROUPS %1, %3, %[%%word]
-%endmacro
-
-%macro XOR_KEY_B_AND_ROTATE 1
-    XOR_KEY_B %1
-    ROTATE_WORD %1, 32 - ROTATION_%[NEXT_ROTATION_STEP]
+    FOR_GROUPS %1, XOR_KEY_B, %[%%word]
 %endmacro
 
 %macro DECRYPT_STEP 2
     %assign %%behind %2 - 2
+    %assign %%ahead %2 + 2
     DECRYPT_SUBTRACT %1, %2
-    DECRYPT_FINISH %1, %%behind, XOR_KEY_B_AND_ROTATE
+    DECRYPT_FINISH %1, %%behind
+    DECRYPT_ROTATE %1, %%ahead
 %endmacro
 
 %macro FOR_STEPS 4                      ; first, last, macro, groups

@@ -24,8 +24,8 @@
     ; What left the top comes back times x^128 = x^7 + x^2 + x + 1.
     OP pslld, temp_b, temp_a, 7
     XOR_BOTH t0, temp_a, temp_b
-    OP pslld, temp_b, temp_a, 2
     OP paddd, temp_a, temp_a, temp_a
+    OP paddd, temp_b, temp_a, temp_a
     XOR_BOTH t0, temp_a, temp_b
 %endmacro
 

@@ -88,19 +88,29 @@ static void steal(const struct lea_xts *xts, bool encrypting, const uint8_t twea
     lea_xor_block(last, last, tweak);
 }
 
-void lea_xts_crypt_part(const struct lea_xts *xts, bool encrypting, uint8_t tweak[LEA_BLOCK_SIZE],
-                        uint8_t *out, const uint8_t *in, size_t size)
+/* Out of line, so that sectors, which never steal, don't pay for its stack frame. */
+static __attribute__((noinline)) void crypt_and_steal(const struct lea_xts *xts, bool encrypting,
+                                                      uint8_t tweak[LEA_BLOCK_SIZE], uint8_t *out,
+                                                      const uint8_t *in, size_t size)
 {
     const size_t whole = lea_round_down_to_blocks(size);
 
     if (encrypting)
         xts->backend->xts_encrypt(&xts->data_key, out, in, whole / LEA_BLOCK_SIZE, tweak);
-    else if (whole == size)
-        xts->backend->xts_decrypt(&xts->data_key, out, in, whole / LEA_BLOCK_SIZE, tweak);
     else
         decrypt_before_stealing(xts, tweak, out, in, whole / LEA_BLOCK_SIZE);
-    if (whole != size)
-        steal(xts, encrypting, tweak, out + whole - LEA_BLOCK_SIZE, in + whole, size - whole);
+    steal(xts, encrypting, tweak, out + whole - LEA_BLOCK_SIZE, in + whole, size - whole);
+}
+
+void lea_xts_crypt_part(const struct lea_xts *xts, bool encrypting, uint8_t tweak[LEA_BLOCK_SIZE],
+                        uint8_t *out, const uint8_t *in, size_t size)
+{
+    lea_mode_kernel *kernel = encrypting ? xts->backend->xts_encrypt : xts->backend->xts_decrypt;
+
+    if (size % LEA_BLOCK_SIZE == 0)
+        kernel(&xts->data_key, out, in, size / LEA_BLOCK_SIZE, tweak);
+    else
+        crypt_and_steal(xts, encrypting, tweak, out, in, size);
 }
 
 enum lea_status lea_xts_crypt_unit(const struct lea_xts *xts, bool encrypting,
