@@ -4,6 +4,7 @@ add_library(lea MODULE
   cipher.c
   cipher_block.c
   cipher_ctr.c
+  cipher_cts.c
   cipher_gcm.c
   cipher_gcm_tls.c
   cipher_params.c
@@ -26,4 +27,5 @@ target_compile_options(lea PRIVATE "-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=")
 # refuses any call into libcrypto that slips in.
 target_include_directories(lea SYSTEM PRIVATE ${OPENSSL_INCLUDE_DIR})
 target_link_libraries(lea PRIVATE lea_core ${CMAKE_DL_LIBS})
-target_link_options(lea PRIVATE LINKER:--no-undefined LINKER:--exclude-libs,ALL)
+target_link_options(lea PRIVATE LINKER:--no-undefined LINKER:--exclude-libs,ALL
+                                LINKER:--discard-locals)

@@ -3,26 +3,21 @@
 #include "cipher.h"
 #include "lea/names.h"
 
-/* The name, the bits in one LEA key, the family, and the family that `openssl enc` gets. */
+/* The mode's name, its family, and the family that `openssl enc` gets. */
 #define CIPHERS(ROW)                                                                               \
-    ROW("LEA-128-ECB", 128, ecb, ecb)                                                              \
-    ROW("LEA-192-ECB", 192, ecb, ecb)                                                              \
-    ROW("LEA-256-ECB", 256, ecb, ecb)                                                              \
-    ROW("LEA-128-CBC", 128, cbc, cbc)                                                              \
-    ROW("LEA-192-CBC", 192, cbc, cbc)                                                              \
-    ROW("LEA-256-CBC", 256, cbc, cbc)                                                              \
-    ROW("LEA-128-CTR", 128, ctr, ctr)                                                              \
-    ROW("LEA-192-CTR", 192, ctr, ctr)                                                              \
-    ROW("LEA-256-CTR", 256, ctr, ctr)                                                              \
-    ROW("LEA-128-XTS", 128, xts, xts_stream)                                                       \
-    ROW("LEA-192-XTS", 192, xts, xts_stream)                                                       \
-    ROW("LEA-256-XTS", 256, xts, xts_stream)                                                       \
-    ROW("LEA-128-XTS-STREAM", 128, xts_stream, xts_stream)                                         \
-    ROW("LEA-192-XTS-STREAM", 192, xts_stream, xts_stream)                                         \
-    ROW("LEA-256-XTS-STREAM", 256, xts_stream, xts_stream)                                         \
-    ROW("LEA-128-GCM", 128, gcm, gcm)                                                              \
-    ROW("LEA-192-GCM", 192, gcm, gcm)                                                              \
-    ROW("LEA-256-GCM", 256, gcm, gcm)
+    KEY_SIZES(ROW, "ECB", ecb, ecb)                                                                \
+    KEY_SIZES(ROW, "CBC", cbc, cbc)                                                                \
+    KEY_SIZES(ROW, "CBC-CTS", cts, cts)                                                            \
+    KEY_SIZES(ROW, "CTR", ctr, ctr)                                                                \
+    KEY_SIZES(ROW, "XTS", xts, xts_stream)                                                         \
+    KEY_SIZES(ROW, "XTS-STREAM", xts_stream, xts_stream)                                           \
+    KEY_SIZES(ROW, "GCM", gcm, gcm)
+
+/* A cipher for each size of one LEA key, in bits. */
+#define KEY_SIZES(ROW, mode, family, family_for_enc)                                               \
+    ROW("LEA-128-" mode, 128, family, family_for_enc)                                              \
+    ROW("LEA-192-" mode, 192, family, family_for_enc)                                              \
+    ROW("LEA-256-" mode, 256, family, family_for_enc)
 
 /* OpenSSL calls four functions without a context, so each cipher needs its own of those. */
 #define DEFINE_FUNCTIONS(name, bits, family, family_for_enc)                                       \

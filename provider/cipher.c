@@ -91,3 +91,10 @@ int lea_cipher_final(void *cctx, unsigned char *out, size_t *outl, size_t outsiz
 
     return status == LEA_OK ? 1 : LEA_FAIL(context->provider, status);
 }
+
+enum lea_status lea_empty_final(struct lea_context *context, uint8_t *out, size_t *written,
+                                size_t capacity)
+{
+    (void)context, (void)out, (void)capacity;
+    return lea_count_output(LEA_OK, written, 0);
+}

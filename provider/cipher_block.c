@@ -1,21 +1,16 @@
 /* LEA-n-ECB and LEA-n-CBC. */
-#include "family.h"
-#include "lea/block_mode.h"
+#include "cipher_block.h"
 
-struct block_context {
-    struct lea_context common;
-    struct lea_block_mode mode;
-};
-LEA_CHECK_CONTEXT(struct block_context);
+LEA_CHECK_CONTEXT(struct lea_block_context);
 
 static struct lea_block_mode *mode_of(struct lea_context *context)
 {
-    return &((struct block_context *)context)->mode;
+    return &((struct lea_block_context *)context)->mode;
 }
 
 /* Every init begins a message, so one without an IV rewinds CBC to the last IV given. */
-static enum lea_status block_init(struct lea_context *context, const uint8_t *key,
-                                  const uint8_t *iv, size_t iv_size)
+enum lea_status lea_block_init(struct lea_context *context, const uint8_t *key, const uint8_t *iv,
+                               size_t iv_size)
 {
     (void)iv, (void)iv_size;
     if (key != NULL)
@@ -43,8 +38,8 @@ static enum lea_status block_final(struct lea_context *context, uint8_t *out, si
     return lea_block_mode_final(mode_of(context), context->padded, out, written, capacity);
 }
 
-static enum lea_status block_cipher(struct lea_context *context, uint8_t *out, size_t *written,
-                                    size_t capacity, const uint8_t *in, size_t size)
+enum lea_status lea_block_cipher(struct lea_context *context, uint8_t *out, size_t *written,
+                                 size_t capacity, const uint8_t *in, size_t size)
 {
     if (!context->has_key)
         return LEA_NO_KEY;
@@ -53,8 +48,8 @@ static enum lea_status block_cipher(struct lea_context *context, uint8_t *out, s
     return lea_count_output(lea_block_mode_crypt(mode_of(context), out, in, size), written, size);
 }
 
-static enum lea_status block_get_param(struct lea_context *context, enum lea_param_id id,
-                                       OSSL_PARAM *param)
+enum lea_status lea_block_get_param(struct lea_context *context, enum lea_param_id id,
+                                    OSSL_PARAM *param)
 {
     if (id == LEA_PARAM_UPDATED_IV)
         return lea_answer_octets(param, mode_of(context)->chain, context->iv_size);
@@ -65,9 +60,9 @@ static enum lea_status block_get_param(struct lea_context *context, enum lea_par
     {                                                                                              \
         .mode = (evp_mode), .block_size = LEA_BLOCK_SIZE, .iv_size = (iv_bytes), .key_count = 1,   \
         .gettable = lea_common_gettable, .settable = lea_common_settable,                          \
-        .context_size = sizeof(struct block_context), .init = block_init, .update = block_update,  \
-        .final = block_final, .cipher = block_cipher, .get_param = block_get_param,                \
-        .set_param = lea_set_common_param,                                                         \
+        .context_size = sizeof(struct lea_block_context), .init = lea_block_init,                  \
+        .update = block_update, .final = block_final, .cipher = lea_block_cipher,                  \
+        .get_param = lea_block_get_param, .set_param = lea_set_common_param,                       \
     }
 
 const struct lea_family lea_ecb_family = BLOCK_FAMILY(EVP_CIPH_ECB_MODE, 0);

@@ -22,6 +22,7 @@ static const char *const param_keys[LEA_PARAM_UNKNOWN] = {
     [LEA_PARAM_TLS_IV_GEN] = OSSL_CIPHER_PARAM_AEAD_TLS1_GET_IV_GEN,
     [LEA_PARAM_TLS_IV_INV] = OSSL_CIPHER_PARAM_AEAD_TLS1_SET_IV_INV,
     [LEA_PARAM_DATA_UNIT_SIZE] = LEA_CIPHER_PARAM_DATA_UNIT_SIZE,
+    [LEA_PARAM_CTS_MODE] = OSSL_CIPHER_PARAM_CTS_MODE,
 };
 
 /* The first letter spares most calls of strcmp: a frequent key takes just one. */
@@ -132,7 +133,7 @@ int lea_cipher_get_params(const struct lea_family *family, size_t key_bits, OSSL
         {OSSL_CIPHER_PARAM_BLOCK_SIZE, family->block_size},
         {OSSL_CIPHER_PARAM_AEAD, family->aead},
         {OSSL_CIPHER_PARAM_CUSTOM_IV, family->custom_iv},
-        {OSSL_CIPHER_PARAM_CTS, 0},
+        {OSSL_CIPHER_PARAM_CTS, family->cts},
         {OSSL_CIPHER_PARAM_TLS1_MULTIBLOCK, 0},
         {OSSL_CIPHER_PARAM_HAS_RAND_KEY, 0},
     };

@@ -73,13 +73,6 @@ static enum lea_status unit_update(struct lea_context *context, uint8_t *out, si
     return lea_count_output(status, written, size);
 }
 
-static enum lea_status unit_final(struct lea_context *context, uint8_t *out, size_t *written,
-                                  size_t capacity)
-{
-    (void)context, (void)out, (void)capacity;
-    return lea_count_output(LEA_OK, written, 0);
-}
-
 static enum lea_status unit_get_param(struct lea_context *context, enum lea_param_id id,
                                       OSSL_PARAM *param)
 {
@@ -122,7 +115,7 @@ const struct lea_family lea_xts_family = {
     .settable = unit_settable,
     .init = unit_init,
     .update = unit_update,
-    .final = unit_final,
+    .final = lea_empty_final,
     .cipher = unit_update,
     .get_param = unit_get_param,
     .set_param = unit_set_param,

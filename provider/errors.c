@@ -38,6 +38,9 @@ const OSSL_ITEM lea_reasons[] = {
     {LEA_XTS_BAD_UNIT_SIZE, "the data unit size must be a multiple of 16, up to 16 MiB"},
     {LEA_XTS_PARTIAL_UNIT, "partial data unit: the input must be one or more whole units"},
     {LEA_STREAM_UNIT_IS_FIXED, "the stream cipher's data unit size is fixed: use LEA-n-XTS"},
+    {LEA_CTS_TOO_SHORT, "CTS needs at least 16 bytes"},
+    {LEA_CTS_SECOND_UPDATE, "CTS takes the whole message in one update"},
+    {LEA_CTS_BAD_MODE, "cts_mode must be the string CS1, CS2 or CS3"},
     {0, NULL},
 };
 

@@ -29,6 +29,7 @@ enum lea_param_id {
     LEA_PARAM_TLS_IV_GEN,
     LEA_PARAM_TLS_IV_INV,
     LEA_PARAM_DATA_UNIT_SIZE,
+    LEA_PARAM_CTS_MODE,
     LEA_PARAM_UNKNOWN
 };
 
@@ -49,6 +50,7 @@ struct lea_family {
     size_t key_count; /* how many LEA keys make up the cipher's key */
     bool aead;        /* such a family keeps the IV itself, since its length varies */
     bool custom_iv;
+    bool cts;
     const OSSL_PARAM *gettable;
     const OSSL_PARAM *settable;
 
@@ -73,6 +75,7 @@ struct lea_family {
 
 extern const struct lea_family lea_ecb_family;
 extern const struct lea_family lea_cbc_family;
+extern const struct lea_family lea_cts_family;
 extern const struct lea_family lea_ctr_family;
 extern const struct lea_family lea_xts_family;
 extern const struct lea_family lea_xts_stream_family;
@@ -91,6 +94,9 @@ enum lea_status lea_get_common_param(struct lea_context *context, enum lea_param
                                      OSSL_PARAM *param);
 enum lea_status lea_set_common_param(struct lea_context *context, enum lea_param_id id,
                                      const OSSL_PARAM *param);
+
+/* For a family whose updates hold nothing back. */
+lea_final_step lea_empty_final;
 
 /* Passes on the status of a step whose output, if it succeeded, is `size` bytes. */
 static inline enum lea_status lea_count_output(enum lea_status status, size_t *written, size_t size)

@@ -63,6 +63,21 @@ uint8_t *lea_param_octets(const OSSL_PARAM *param)
     return param->data_type == OSSL_PARAM_OCTET_STRING ? param->data : NULL;
 }
 
+bool lea_param_is_name(const OSSL_PARAM *param, const char *name)
+{
+    const char *text = param->data;
+    const size_t length = strlen(name);
+
+    if (param->data_type != OSSL_PARAM_UTF8_STRING || text == NULL || param->data_size < length)
+        return false;
+    /* Not toupper, which depends on the locale. */
+    for (size_t i = 0; i < length; i++)
+        if ((text[i] >= 'a' && text[i] <= 'z' ? text[i] - 'a' + 'A' : text[i]) != name[i])
+            return false;
+    /* The size may be that of a buffer with the string at its start. */
+    return param->data_size == length || text[length] == '\0';
+}
+
 static bool write_pointer(OSSL_PARAM *param, const void *pointer, size_t size)
 {
     param->return_size = size;

@@ -29,6 +29,9 @@ bool lea_param_read_number(const OSSL_PARAM *param, size_t *value);
 /* The bytes of an octet string, `data_size` of them, or NULL if it isn't one or has no data. */
 uint8_t *lea_param_octets(const OSSL_PARAM *param);
 
+/* Whether it is a UTF-8 string that equals `name`, which is in capitals, but for its case. */
+bool lea_param_is_name(const OSSL_PARAM *param, const char *name);
+
 /*
  * These set `return_size`, and take NULL data as a query for it. A parameter of a pointer type gets
  * the pointer itself, so what that points to must outlive the call.

@@ -21,6 +21,9 @@ else()
   message(STATUS "Crypto++ was not found: the tests that compare with it will be skipped")
 endif()
 
+add_executable(fscrypt_decrypt ${PROJECT_SOURCE_DIR}/docs/examples/fscrypt_decrypt.c)
+target_link_libraries(fscrypt_decrypt PRIVATE OpenSSL::Crypto)
+
 add_executable(host_probe programs/host_probe.c)
 target_link_libraries(host_probe PRIVATE OpenSSL::Crypto)
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from support.ciphers import BLOCK, MODES, Cipher, need_settled_aes
+from support.ciphers import BLOCK, CTS, MODES, Cipher, need_settled_aes
 from support.evp import DECRYPT, ENCRYPT, SAME_DIRECTION, Param
 
 STEPS = 14
@@ -131,7 +131,7 @@ def random_call(generator, mode):
     return pick(calls)
 
 
-@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("mode", [*MODES, CTS])
 @pytest.mark.parametrize(
     "seeds",
     [range(150), pytest.param(range(150, 750), marks=pytest.mark.slow)],
@@ -144,7 +144,8 @@ def test_same_outcomes_as_aes(evp, mode, seeds):
         generator = random.Random(f"{mode} {seed}")
         bits, direction = generator.choice([128, 256]), generator.choice([ENCRYPT, DECRYPT])
         aes, lea = (Player(evp, Cipher(mode, bits, name), direction) for name in ("AES", "LEA"))
-        calls = [("init", seed % 8 != 0, seed % 7 != 0, direction)]
+        with_key = seed % 8 != 0 or mode == CTS  # AES-CBC-CTS crashes in an update without one
+        calls = [("init", with_key, seed % 7 != 0, direction)]
         calls += [random_call(generator, mode) for _ in range(STEPS)]
         for step, call in enumerate(calls):
             expected = aes.play(*call)

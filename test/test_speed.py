@@ -5,9 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from support.ciphers import ALL_CIPHERS
+from support.ciphers import ALL_CIPHERS, CTS
 
-CIPHERS = [cipher.name for cipher in ALL_CIPHERS]
+# `speed` repeats updates without an init, which CBC-CTS refuses, as it does with AES.
+CIPHERS = [cipher.name for cipher in ALL_CIPHERS if cipher.mode != CTS]
 GCM_CIPHERS = [cipher for cipher in CIPHERS if cipher.endswith("GCM")]
 
 

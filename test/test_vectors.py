@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from support.ciphers import BLOCK, Cipher, Keyed
-from support.evp import DECRYPT
+from support.ciphers import BLOCK, CTS, Cipher, Keyed
+from support.evp import DECRYPT, ENCRYPT, Param
 from support.target import ROOT
 
 VECTORS = ROOT.parent / "shared" / "vectors"
@@ -54,6 +54,14 @@ def test_known_answers(evp, mode, count):
             keyed = keyed_for(mode, case)
             assert keyed.encrypt(evp, case["pt"]) == case["ct"] + case["tag"], case["id"]
             assert keyed.decrypt(evp, case["ct"] + case["tag"]) == case["pt"], case["id"]
+
+
+def test_ciphertext_stealing(evp):
+    for case in load("cbc_cts", 12):
+        for direction, source, result in [(ENCRYPT, "pt", "ct"), (DECRYPT, "ct", "pt")]:
+            with keyed_for(CTS, case).start(evp, direction) as context:
+                context.set(Param.text("cts_mode", "CS3")).check()
+                assert context.finish(case[source]) == case[result], case["id"]
 
 
 def test_invalid_gcm_cases_are_refused(evp):

@@ -52,12 +52,12 @@ void lea_ctr_resume(struct lea_ctr *ctr, size_t offset)
     }
 }
 
-/* The kernel counts in 32 bits, so it is stopped wherever those carry into the rest. */
+/* At least one block. The kernel counts in 32 bits, so it is stopped wherever those carry. */
 static void crypt_blocks(struct lea_ctr *ctr, uint8_t *out, const uint8_t *in, size_t blocks)
 {
     const size_t upper_size = LEA_BLOCK_SIZE - sizeof(uint32_t);
 
-    while (blocks != 0) {
+    do {
         const uint64_t until_carry = (UINT64_C(1) << 32) - lea_load_be32(ctr->counter + upper_size);
         const size_t run = blocks < until_carry ? blocks : (size_t)until_carry;
 
@@ -67,7 +67,7 @@ static void crypt_blocks(struct lea_ctr *ctr, uint8_t *out, const uint8_t *in, s
         out += run * LEA_BLOCK_SIZE;
         in += run * LEA_BLOCK_SIZE;
         blocks -= run;
-    }
+    } while (blocks != 0);
 }
 
 /* From a block's start to the middle of a later one, whose keystream is kept. */
@@ -93,7 +93,8 @@ static void crypt_from_block_start(struct lea_ctr *ctr, uint8_t *out, const uint
         crypt_short(ctr, out, in, size);
         return;
     }
-    crypt_blocks(ctr, out, in, whole / LEA_BLOCK_SIZE);
+    if (whole != 0)
+        crypt_blocks(ctr, out, in, whole / LEA_BLOCK_SIZE);
     if (whole != size) {
         begin_block(ctr);
         lea_xor_bytes(out + whole, in + whole, ctr->keystream, size - whole);

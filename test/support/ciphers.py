@@ -17,6 +17,7 @@ TAG_SIZE = 16
 KEY_BITS = (128, 192, 256)
 MODES = ("ECB", "CBC", "CTR", "XTS", "GCM")
 STREAM = "XTS-STREAM"
+CTS = "CBC-CTS"
 XTS_UNIT_LIMIT = 16 << 20
 
 
@@ -46,14 +47,14 @@ class Cipher:
         """Whether a message can have this length without padding."""
         if self.pads:
             return length % BLOCK == 0
-        return length >= BLOCK or not self.mode.startswith("XTS")
+        return length >= BLOCK or self.mode not in ("XTS", STREAM, CTS)
 
     def keyed(self, seed: int | str = 0) -> Keyed:
         """This cipher with a key and an IV that depend on the seed."""
         return Keyed(self, sample(self.key_size, f"key {seed}"), sample(self.iv_size, f"IV {seed}"))
 
 
-ALL_CIPHERS = [Cipher(mode, bits) for mode in (*MODES, STREAM) for bits in KEY_BITS]
+ALL_CIPHERS = [Cipher(mode, bits) for mode in (*MODES, STREAM, CTS) for bits in KEY_BITS]
 
 
 def need_settled_aes(target: Target) -> None:

@@ -54,6 +54,10 @@ class Param(NamedTuple):
         return Param(name, 1 if signed else 2, size, value.to_bytes(size, "little", signed=signed))
 
     @staticmethod
+    def text(name: str, value: str) -> Param:
+        return Param(name, 4, len(value), value.encode() + b"\0")
+
+    @staticmethod
     def octets(name: str, data: bytes | None) -> Param:
         return Param(name, 5, len(data or b""), data)
 
@@ -127,7 +131,9 @@ class Context:
     def __init__(self, evp: Evp, name: str) -> None:
         self._evp = evp
         self._name = name
-        self._slack = {"ECB": 16, "CBC": 16, "STREAM": 32}.get(name.rpartition("-")[2], 0)
+        self._slack = {"ECB": 16, "CBC": 16, "CTS": 16, "STREAM": 32}.get(
+            name.rpartition("-")[2], 0
+        )
         self._slot = min(set(range(len(evp.slots_in_use) + 1)) - evp.slots_in_use)
         evp.slots_in_use.add(self._slot)
 

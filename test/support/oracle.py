@@ -2,9 +2,18 @@
 
 import itertools
 
-from support.ciphers import BLOCK, STREAM, XTS_UNIT_LIMIT, Keyed
+from support.ciphers import BLOCK, CTS, STREAM, XTS_UNIT_LIMIT, Keyed
 from support.protocol import Conversation
 from support.target import Target
+
+
+def steal_from(chained: bytes, length: int, variant: str) -> bytes:
+    """CBC-CTS's ciphertext, from CBC's of the same `length` bytes padded with zeros."""
+    if length == BLOCK:
+        return chained
+    cut, last = chained[-2 * BLOCK : length - BLOCK], chained[-BLOCK:]
+    swaps = variant == "CS3" or (variant == "CS2" and length % BLOCK != 0)
+    return chained[: -2 * BLOCK] + (last + cut if swaps else cut + last)
 
 
 class Oracle(Conversation):
@@ -17,7 +26,13 @@ class Oracle(Conversation):
         """`mode` is as in a cipher's name. Nothing is padded; GCM appends a 16-byte tag."""
         if mode == STREAM:
             return self._encrypt_stream(key, int.from_bytes(iv or b"", "little"), text)
+        if mode == CTS:
+            return self.steal(key, iv, text, "CS1")
         return bytes.fromhex(self.ask(mode, key, iv, aad, text))
+
+    def steal(self, key: bytes, iv: bytes | None, text: bytes, variant: str) -> bytes:
+        chained = self.encrypt("CBC", key, iv, text + bytes(-len(text) % BLOCK))
+        return steal_from(chained, len(text), variant)
 
     def expect(self, keyed: Keyed, text: bytes) -> bytes:
         """What `keyed.encrypt` must give."""
