@@ -9,6 +9,7 @@ find_package(PkgConfig QUIET)
 if(PKG_CONFIG_FOUND)
   pkg_check_modules(CRYPTSETUP QUIET IMPORTED_TARGET libcryptsetup>=2.4)
   pkg_check_modules(NBDKIT QUIET IMPORTED_TARGET nbdkit>=1.30)
+  pkg_check_modules(JSON_C QUIET IMPORTED_TARGET json-c>=0.13)
 endif()
 if(NOT CRYPTSETUP_FOUND)
   message(STATUS "Not building the disk tools: pkg-config finds no libcryptsetup 2.4 or later")
@@ -20,8 +21,20 @@ add_compile_definitions(_FILE_OFFSET_BITS=64)
 add_library(lea_volume_lock STATIC common/volume_lock.c)
 target_include_directories(lea_volume_lock PUBLIC common)
 
-if(NBDKIT_FOUND)
-  # add_subdirectory(nbdkit)
+file(RELATIVE_PATH preload_dir_from_bindir
+     ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/${PROJECT_NAME})
+add_library(lea_siblings STATIC common/siblings.c)
+target_include_directories(lea_siblings PUBLIC common)
+target_compile_definitions(lea_siblings PRIVATE
+                           LEA_PRELOAD_DIR_FROM_BINDIR="${preload_dir_from_bindir}")
+target_link_libraries(lea_siblings PUBLIC ${CMAKE_DL_LIBS})
+
+add_subdirectory(cryptsetup)
+
+if(NBDKIT_FOUND AND JSON_C_FOUND)
+  add_subdirectory(nbdkit)
+  add_subdirectory(mount)
 else()
-  message(STATUS "Not building the nbdkit filter or lea-mount: pkg-config finds no nbdkit 1.30 or later")
+  message(STATUS "Not building the nbdkit filter or lea-mount: "
+                 "pkg-config must find json-c and nbdkit 1.30 or later")
 endif()

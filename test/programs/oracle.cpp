@@ -2,7 +2,8 @@
  * Crypto++'s LEA, as an independent reference.
  *
  * A request is "MODE KEY IV AAD PLAINTEXT". The reply is the ciphertext in hex, without padding,
- * and in GCM with the 16-byte tag after it.
+ * and in GCM with the 16-byte tag after it. The modes CBC-decrypt and XTS-decrypt go the other
+ * way, on whole blocks.
  */
 #include <exception>
 #include <string>
@@ -76,6 +77,14 @@ buffer encrypt(const request &r)
     }
     if (r.mode == "CBC") {
         CryptoPP::CBC_Mode<LEA>::Encryption cipher(r.key.data, r.key.size, r.iv.data);
+        return process(cipher, r.text);
+    }
+    if (r.mode == "CBC-decrypt") {
+        CryptoPP::CBC_Mode<LEA>::Decryption cipher(r.key.data, r.key.size, r.iv.data);
+        return process(cipher, r.text);
+    }
+    if (r.mode == "XTS-decrypt") {
+        CryptoPP::XTS_Mode<LEA>::Decryption cipher(r.key.data, r.key.size, r.iv.data);
         return process(cipher, r.text);
     }
     if (r.mode == "CTR") {

@@ -1,0 +1,22 @@
+# lea-cryptsetup, and the library that it preloads into the system's cryptsetup.
+add_library(lea-cryptsetup-preload MODULE preload.c)
+set_target_properties(lea-cryptsetup-preload PROPERTIES PREFIX "")
+target_link_libraries(lea-cryptsetup-preload PRIVATE lea_siblings OpenSSL::Crypto)
+
+add_executable(lea-cryptsetup
+  action.c
+  advice.c
+  command.c
+  header.c
+  kernel.c
+  main.c
+  program.c
+  proof.c
+  report.c)
+target_compile_definitions(lea-cryptsetup PRIVATE LEA_VERSION="${PROJECT_VERSION}")
+target_link_libraries(lea-cryptsetup PRIVATE lea_siblings lea_volume_lock PkgConfig::CRYPTSETUP)
+add_dependencies(lea-cryptsetup lea lea-cryptsetup-preload)
+
+install(TARGETS lea-cryptsetup DESTINATION ${CMAKE_INSTALL_BINDIR} COMPONENT disk)
+install(TARGETS lea-cryptsetup-preload DESTINATION ${CMAKE_INSTALL_LIBDIR}/${PROJECT_NAME}
+        COMPONENT disk)

@@ -1,0 +1,71 @@
+#define _GNU_SOURCE /* asprintf */
+#include "action.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "report.h"
+
+#define OPENING "open create luksOpen plainOpen loopaesOpen tcryptOpen bitlkOpen fvault2Open"
+#define READING "isLuks luksDump luksHeaderBackup tcryptDump bitlkDump fvault2Dump"
+#define ON_A_MAPPING "status resize refresh luksSuspend luksResume " CLOSING_ACTIONS
+
+/* Resolves UUID=... as cryptsetup does. */
+static const char *path_of(const char *device)
+{
+    static const char prefix[] = "UUID=";
+    char *path = NULL;
+
+    if (device == NULL || *device == '\0')
+        return NULL;
+    if (strncmp(device, prefix, strlen(prefix)) != 0)
+        return device;
+
+    const char *uuid = device + strlen(prefix);
+
+    if (uuid[strspn(uuid, "0123456789abcdefABCDEF-")] != '\0')
+        return device;
+    if (asprintf(&path, "/dev/disk/by-uuid/%s", uuid) < 0)
+        fail(EXIT_NO_MEMORY, "out of memory");
+    for (char *at = path; *at != '\0'; at++)
+        *at = (char)tolower((unsigned char)*at);
+    return path;
+}
+
+static bool is_on_a_mapping(const struct command *command)
+{
+    return is_one_of(word(command, 0), ON_A_MAPPING) ||
+           (option(command, "refresh") && command->word_count == 2);
+}
+
+/* An action that this list doesn't know, from a later cryptsetup, is taken to write. */
+static enum effect effect_of(const struct command *command)
+{
+    const char *name = word(command, 0);
+
+    if (command->malformed || command->word_count == 0 || is_one_of(name, "benchmark") ||
+        option(command, "help") || option(command, "usage") || option(command, "version") ||
+        option(command, "test-args"))
+        return EFFECT_NONE;
+    if (is_on_a_mapping(command) || is_one_of(name, READING))
+        return EFFECT_READS;
+    if (is_one_of(name, OPENING))
+        return option(command, "test-passphrase") ? EFFECT_READS : EFFECT_ACTIVATES;
+    if (is_one_of(name, "luksUUID"))
+        return option(command, "uuid") ? EFFECT_WRITES : EFFECT_READS;
+    if (is_one_of(name, "token") && is_one_of(word(command, 1), "export"))
+        return EFFECT_READS;
+    return EFFECT_WRITES;
+}
+
+struct action action_of(const struct command *command)
+{
+    const size_t position = is_one_of(word(command, 0), "create token") ? 2 : 1;
+
+    return (struct action){
+        .effect = effect_of(command),
+        .device = is_on_a_mapping(command) ? NULL : path_of(word(command, position)),
+        .header = path_of(option(command, "header")),
+    };
+}

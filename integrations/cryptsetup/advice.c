@@ -1,0 +1,122 @@
+#include "advice.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "kernel.h"
+#include "report.h"
+
+#define ALLOW "--" ALLOW_LEA_KEYSLOTS_OPTION
+#define KEYSLOT_COST                                                                               \
+    "Stock cryptsetup, and so an initramfs or a rescue system, can't be relied on to open\n"       \
+    "an LEA keyslot, even on a kernel with LEA. lea-cryptsetup and lea-mount can."
+#define TO_AES "`lea-cryptsetup luksConvertKey DEVICE` turns a passphrase's keyslot into AES."
+#define NO_KERNEL_LEA "this kernel has no LEA (if it is a module, load it with modprobe)"
+
+static bool action_is(const struct command *command, const char *names)
+{
+    return is_one_of(word(command, 0), names);
+}
+
+bool allows_lea_keyslots(const struct command *command)
+{
+    return option(command, ALLOW_LEA_KEYSLOTS_OPTION) || is_lea(option(command, "keyslot-cipher"));
+}
+
+/* For these mistakes cryptsetup would blame the kernel, or say nothing. */
+static void check_cipher(const char *cipher, const char *key_bits)
+{
+    if (!is_lea(cipher))
+        return;
+    if (!is_one_of(cipher, "lea-xts-plain64 lea-cbc-essiv:sha256"))
+        fail(EXIT_REFUSED, "%s is not supported: use lea-xts-plain64 or lea-cbc-essiv:sha256",
+             cipher);
+
+    const unsigned long keys = strstr(cipher, "xts") != NULL ? 2 : 1;
+    const unsigned long bits = key_bits != NULL ? strtoul(key_bits, NULL, 10) : 0;
+
+    if (bits != 0 && bits != 128 * keys && bits != 192 * keys && bits != 256 * keys)
+        fail(EXIT_REFUSED, "%s takes a key of %lu, %lu or %lu bits, not %s", cipher, 128 * keys,
+             192 * keys, 256 * keys, key_bits);
+}
+
+static bool asks_for_luks1(const struct command *command)
+{
+    const char *type = option(command, "type");
+
+    return type != NULL && strcmp(type, "luks1") == 0;
+}
+
+/* The keyslots that a re-encryption makes anew for its new key, each with its old cipher. */
+static uint32_t keyslots_to_copy(const struct command *command, const struct header *header)
+{
+    const char *only = option(command, "key-slot");
+    const unsigned long slot = only != NULL ? strtoul(only, NULL, 10) : 32;
+
+    if (header->reencrypting || option(command, "decrypt") || option(command, "keep-key"))
+        return 0;
+    return slot < 32 ? UINT32_C(1) << slot : header->keyslots;
+}
+
+static void advise_on_reencrypt(const struct command *command, const struct action *action,
+                                const struct header *header)
+{
+    const bool lea_data = header->lea_data || is_lea(option(command, "cipher"));
+    const bool is_online = option(command, "active-name") || command->word_count > 2 ||
+                           (kernel_holds(action->device) && !option(command, "init-only"));
+
+    /* cryptsetup would find this out after marking the header as unusable, or as in progress. */
+    if (lea_data && (header->version == 1 || asks_for_luks1(command)) && !kernel_has_lea())
+        fail(EXIT_REFUSED,
+             "cryptsetup re-encrypts LUKS1 through dm-crypt, and\n" NO_KERNEL_LEA ".\n"
+             "LUKS2 needs no kernel: encrypt with --type luks2, or first run\n"
+             "`lea-cryptsetup convert --type luks2 DEVICE`. Nothing was changed.");
+    if (lea_data && is_online && !kernel_has_lea())
+        fail(EXIT_REFUSED,
+             "re-encrypting an active volume needs dm-crypt, and\n" NO_KERNEL_LEA ".\n"
+             "Unmount and close it, and give only its device. Nothing was changed.");
+    if (header->version == 2 && (header->lea_keyslots & keyslots_to_copy(command, header)) != 0 &&
+        !allows_lea_keyslots(command))
+        fail(EXIT_REFUSED,
+             "this volume has LEA keyslots, and re-encrypting it would make new ones.\n" TO_AES
+             "\nOr keep them with " ALLOW ". Nothing was changed.");
+}
+
+static void advise_on_convert(const struct command *command, const struct header *header)
+{
+    if (header->version == 1 && header->lea_keyslots != 0 && !asks_for_luks1(command) &&
+        !allows_lea_keyslots(command))
+        fail(EXIT_REFUSED, "this volume's keyslots use LEA, and would still do so in LUKS2.\n"
+                           "Convert it with " ALLOW ". After that,\n" TO_AES);
+    if (header->version == 2 && header->lea_data && asks_for_luks1(command) &&
+        header->lea_keyslots != header->keyslots)
+        fail(EXIT_REFUSED,
+             "LUKS1 keyslots must use the data's cipher. For each passphrase, first run\n"
+             "`lea-cryptsetup luksConvertKey --pbkdf pbkdf2 " ALLOW " DEVICE`.");
+}
+
+void advise(const struct command *command, const struct action *action, const struct header *header)
+{
+    const char *cipher = option(command, "cipher");
+
+    check_cipher(option(command, "keyslot-cipher"), option(command, "keyslot-key-size"));
+    if (action_is(command, "luksFormat reencrypt"))
+        check_cipher(cipher, option(command, "key-size"));
+    if (action_is(command, "reencrypt"))
+        advise_on_reencrypt(command, action, header);
+    if (action_is(command, "convert"))
+        advise_on_convert(command, header);
+
+    if (action_is(command, "luksFormat reencrypt") && is_lea(cipher) &&
+        (asks_for_luks1(command) || (action_is(command, "reencrypt") && header->version == 1)))
+        warn("warning: LUKS1 keyslots use the data's cipher, whereas LUKS2's stay AES.\n" //
+             KEYSLOT_COST);
+    else if (allows_lea_keyslots(command) && action->effect == EFFECT_WRITES)
+        warn("warning: LEA keyslots are allowed.\n" KEYSLOT_COST "\n" TO_AES);
+
+    /* Not a refusal: dm-crypt can load a module that we can't. */
+    if (action->effect == EFFECT_ACTIVATES && (header->lea_data || is_lea(cipher)) &&
+        !kernel_has_lea())
+        warn(NO_KERNEL_LEA ",\nso dm-crypt can't open this volume. "
+                           "`lea-mount DEVICE DIR` mounts it on any kernel.");
+}

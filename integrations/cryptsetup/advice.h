@@ -1,0 +1,16 @@
+/* The warnings and refusals that come before cryptsetup runs on an LEA volume. */
+#ifndef LEA_ADVICE_H
+#define LEA_ADVICE_H
+
+#include "action.h"
+#include "command.h"
+#include "header.h"
+
+/* Whether the user opted in to LEA keyslots, by our option or by --keyslot-cipher. */
+bool allows_lea_keyslots(const struct command *command);
+
+/* Exits if the command would strand the volume, or fail without saying why. */
+void advise(const struct command *command, const struct action *action,
+            const struct header *header);
+
+#endif

@@ -1,0 +1,129 @@
+/*
+ * lea-cryptsetup: locks the volume, checks the command, and then becomes the system's cryptsetup,
+ * under the preload if LEA is involved. See docs/lea-cryptsetup.md.
+ */
+#define _GNU_SOURCE /* setenv */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "action.h"
+#include "advice.h"
+#include "command.h"
+#include "header.h"
+#include "preload.h"
+#include "program.h"
+#include "proof.h"
+#include "report.h"
+#include "volume_lock.h"
+
+/* If stderr were closed, the volume would be opened in its place, and messages written over it. */
+static void occupy_standard_streams(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
+        if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR) != fd)
+            exit(EXIT_REFUSED);
+    }
+}
+
+/* cryptsetup inherits the lock, which therefore lasts exactly as long as it can write. */
+static void lock(const char *path)
+{
+    const int fd = lea_lock_volume(path);
+
+    if (fd >= 0 && fcntl(fd, F_SETFD, 0) == 0)
+        return;
+    /* cryptsetup creates a missing header, and has its own words for what it can't open. */
+    if (errno != ENOENT && errno != EACCES && errno != ENOTBLK)
+        fail(errno == EBUSY ? EXIT_BUSY : EXIT_WRONG_DEVICE, "%s: %s", path, lea_lock_error(errno));
+}
+
+static void lock_volume(const struct action *action)
+{
+    if (action->device != NULL)
+        lock(action->device);
+    if (action->header != NULL &&
+        (action->device == NULL || !lea_is_same_file(action->device, action->header)))
+        lock(action->header);
+}
+
+static struct header header_of(const struct command *command, const struct action *action)
+{
+    const char *mapping = option(command, "active-name");
+
+    if (is_one_of(word(command, 0), "luksFormat"))
+        return read_header(NULL);
+    if (action->device != NULL)
+        return read_header(action->header != NULL ? action->header : action->device);
+    return read_header_of_mapping(mapping != NULL ? mapping : word(command, 1), action->header);
+}
+
+/* These never run a cipher, so they work even where the proof would fail. */
+static bool needs_no_cipher(const struct command *command)
+{
+    const char *name = word(command, 0);
+
+    if (is_one_of(name, "luksDump"))
+        return !option(command, "dump-volume-key") && !option(command, "dump-master-key") &&
+               !option(command, "unbound");
+    return is_one_of(name, "isLuks luksUUID luksHeaderBackup status luksSuspend " CLOSING_ACTIONS);
+}
+
+static bool involves_lea(const struct command *command, const struct header *header)
+{
+    /* A header too damaged to read could be LEA's. */
+    const bool is_hidden = header->version == 0 && is_one_of(word(command, 0), "repair");
+
+    return header->lea_data || header->lea_keyslots != 0 || is_hidden ||
+           is_lea(option(command, "cipher")) || is_lea(option(command, "keyslot-cipher"));
+}
+
+/* Returns whether cryptsetup needs the preload. */
+static bool prepare(const struct command *command)
+{
+    const struct action action = action_of(command);
+
+    if (action.effect == EFFECT_NONE || (action.effect == EFFECT_READS && needs_no_cipher(command)))
+        return false;
+    if (action.effect != EFFECT_READS)
+        lock_volume(&action);
+
+    const struct header header = header_of(command, &action);
+
+    if (!involves_lea(command, &header))
+        return false;
+    advise(command, &action, &header);
+    unsetenv(ALLOW_LEA_KEYSLOTS_VARIABLE);
+    prove_lea(command->argv[0]);
+    if (allows_lea_keyslots(command) && setenv(ALLOW_LEA_KEYSLOTS_VARIABLE, "1", 1) != 0)
+        fail(EXIT_NO_MEMORY, "out of memory");
+    return true;
+}
+
+static void introduce(const struct command *command)
+{
+    if (option(command, "help"))
+        puts("lea-cryptsetup runs cryptsetup with the ciphers lea-xts-plain64 and\n"
+             "lea-cbc-essiv:sha256. It takes cryptsetup's arguments, below, and one more:\n"
+             "      --" ALLOW_LEA_KEYSLOTS_OPTION
+             "    Let new LUKS2 keyslots use LEA, which stock\n"
+             "                              cryptsetup can't open\n");
+    else if (option(command, "version"))
+        puts("lea-cryptsetup " LEA_VERSION);
+    else if (is_one_of(word(command, 0), "benchmark") && is_lea(option(command, "cipher")))
+        warn("cryptsetup measures only the kernel's ciphers. For the provider's, run\n"
+             "`openssl speed -provider lea -provider default -evp LEA-256-XTS`.");
+    fflush(stdout);
+}
+
+int main(int argc, char **argv)
+{
+    occupy_standard_streams();
+
+    const struct command command = parse_command(find_cryptsetup(), argc, argv);
+
+    introduce(&command);
+    become(command.argv, prepare(&command));
+}

@@ -1,0 +1,10 @@
+#ifndef LEA_PROOF_H
+#define LEA_PROOF_H
+
+/*
+ * Has this cryptsetup, under the preload, encrypt a scratch file in memory. Exits unless the result
+ * is LEA's ciphertext, under a keyslot that stock cryptsetup can open.
+ */
+void prove_lea(const char *cryptsetup);
+
+#endif

@@ -1,0 +1,110 @@
+"""Debian packages and sources, fetched without touching the system and kept in the cache.
+
+The package lists are private, and come from the archives that the machine's own apt uses.
+"""
+
+import contextlib
+import fcntl
+import os
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from support.tools import missing, need
+
+
+def cache_dir() -> Path:
+    """The same folder as test/common.sh's."""
+    base = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    return Path(os.environ.get("LEA_CACHE_DIR") or base / "openssl-provider-lea").resolve()
+
+
+def unpack(
+    name: str, packages: list[str], architecture: str | None = None, depends: bool = False
+) -> Path:
+    """A root folder with these packages' files, and with `depends` all that they depend on.
+
+    It is cached as `name`: choose another when the list changes.
+    """
+
+    def fill(folder: Path) -> None:
+        with _private_apt("deb", architecture) as (apt_get, scratch):
+            fetch = ["install", "--download-only", "--no-install-recommends", "--yes"]
+            _run([*apt_get, *(fetch if depends else ["download"]), *packages], scratch)
+            for package in scratch.rglob("*.deb"):
+                _run(["dpkg-deb", "--extract", str(package), str(folder)], scratch)
+
+    return _cached(name, fill)
+
+
+def source(package: str) -> Path:
+    """A source package, with Debian's patches applied. Copy it before changing it."""
+
+    def fill(folder: Path) -> None:
+        with _private_apt("deb-src", None) as (apt_get, scratch):
+            _run([*apt_get, "source", "--download-only", package], scratch)
+            description = next(scratch.glob("*.dsc"))
+            _run([need("dpkg-source"), "--no-copy", "-x", str(description), str(folder)], scratch)
+
+    return _cached(f"{package}-source", fill)
+
+
+def _cached(name: str, fill: Callable[[Path], None]) -> Path:
+    """Fills a folder once, even if tests run in parallel or one is interrupted."""
+    folder = cache_dir() / "apt" / name
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with folder.with_name(f"{name}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not folder.exists():
+            partial = folder.with_name(f"{name}.partial")
+            shutil.rmtree(partial, ignore_errors=True)
+            fill(partial)
+            partial.rename(folder)
+    return folder
+
+
+@contextlib.contextmanager
+def _private_apt(kind: str, architecture: str | None) -> Iterator[tuple[list[str], Path]]:
+    """Yields an apt-get command line that believes nothing is installed, and its folder."""
+    line = f"{kind} $(REPO_URI) $(RELEASE) $(COMPONENT)"
+    query = [need("apt-get"), "indextargets", "--format", line, "Created-By: Packages"]
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        lines = {
+            each
+            for origin in ("Debian", "Ubuntu")
+            for each in _run([*query, f"Origin: {origin}"], scratch).splitlines(keepends=True)
+        }
+        if not lines:
+            missing("apt's package list (run apt-get update)")
+        (scratch / "sources.list").write_text("".join(sorted(lines)))
+        (scratch / "status").touch()
+        for folder in ("parts", "lists/partial", "archives/partial"):
+            (scratch / folder).mkdir(parents=True)
+        settings = {
+            "Dir::Etc::SourceList": scratch / "sources.list",
+            "Dir::Etc::SourceParts": scratch / "parts",
+            "Dir::State::Lists": scratch / "lists",
+            "Dir::State::status": scratch / "status",
+            "Dir::Cache": scratch,
+            "Dir::Cache::archives": scratch / "archives",
+            "Debug::NoLocking": "true",
+            "Acquire::Languages": "none",
+            "Acquire::Retries": "3",
+        }
+        if architecture:
+            settings |= {"APT::Architecture": architecture, "APT::Architectures": architecture}
+        apt_get = ["apt-get", "-q", *(f"-o{key}={value}" for key, value in settings.items())]
+        _run([*apt_get, "update"], scratch)
+        yield apt_get, scratch
+
+
+def _run(command: list[str], folder: Path) -> str:
+    result = subprocess.run(
+        command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False
+    )
+    if result.returncode != 0:
+        raise AssertionError(f"{command} exited with {result.returncode}: {result.stderr}")
+    return result.stdout
