@@ -1,0 +1,22 @@
+/*
+ * Keeps requests that share a sector apart, across all connections. A write to part of a sector
+ * rewrites all of it, and a sector that is read while it is written decrypts to noise.
+ */
+#ifndef LEA_RANGE_LOCK_H
+#define LEA_RANGE_LOCK_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* The caller fills in the first three, and keeps the structure alive until it unlocks. */
+struct lea_range {
+    uint64_t start, end; /* end is exclusive */
+    bool writing;
+    struct lea_range *earlier;
+};
+
+/* Waits for every earlier range that overlaps, unless both only read. So nobody starves. */
+void lea_range_lock(struct lea_range *range);
+void lea_range_unlock(struct lea_range *range);
+
+#endif

@@ -1,0 +1,38 @@
+/* dm-crypt's sector formats for LEA, through EVP in a library context of their own. */
+#ifndef LEA_SECTOR_CIPHER_H
+#define LEA_SECTOR_CIPHER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define LEA_MAX_SECTOR_SIZE 4096
+#define LEA_MAX_VOLUME_KEY_SIZE 64
+
+/* LUKS counts offsets and IVs in these, whatever the sector size. */
+#define LEA_LUKS_UNIT 512
+
+struct lea_sector_format {
+    bool essiv; /* cbc-essiv:sha256, or else xts-plain64 */
+    size_t key_size;
+    size_t sector_size;
+    uint64_t first_iv;
+};
+
+struct lea_sector_cipher;
+
+/* Keeps no pointer to its arguments. On failure it reports why, and returns NULL. */
+struct lea_sector_cipher *lea_sector_cipher_new(const struct lea_sector_format *format,
+                                                const uint8_t *key);
+
+/* Wipes the keys. Takes NULL. */
+void lea_sector_cipher_free(struct lea_sector_cipher *cipher);
+
+/*
+ * Converts whole sectors, in place or not, from any number of threads. `offset` counts bytes from
+ * the start of the data, and `size` is at most INT_MAX. It reports a failure.
+ */
+bool lea_crypt_sectors(const struct lea_sector_cipher *cipher, bool encrypting, uint64_t offset,
+                       uint8_t *out, const uint8_t *in, size_t size);
+
+#endif
