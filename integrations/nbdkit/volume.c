@@ -97,29 +97,40 @@ static bool read_format(struct crypt_device *device, const struct lea_image *hea
         .essiv = essiv,
         .key_size = (size_t)key_size,
         .sector_size = (size_t)sector_size,
-        .first_iv = crypt_get_iv_offset(device),
     };
     return true;
 }
 
-/* LUKS2 may fix the data's size, and only its JSON tells. 0 means up to the image's end. */
-static bool read_fixed_size(struct crypt_device *device, const struct lea_image *header,
-                            uint64_t *size)
+/* libcryptsetup has checked that the field is a number in a string, or "dynamic", which gives 0. */
+static uint64_t number_in(json_object *segment, const char *field)
+{
+    const char *text = json_object_get_string(json_object_object_get(segment, field));
+
+    return text != NULL ? strtoull(text, NULL, 10) : 0;
+}
+
+/*
+ * LUKS2 may fix the data's size and its first IV, and only its JSON tells: for LUKS,
+ * crypt_get_iv_offset is always 0. Both are left alone for LUKS1.
+ */
+static bool read_segment(struct crypt_device *device, const struct lea_image *header,
+                         uint64_t *fixed_size, uint64_t *first_iv)
 {
     const char *text = NULL;
-    json_object *segments = NULL, *value = NULL;
+    json_object *segments = NULL, *segment = NULL;
 
-    *size = 0;
     if (strcmp(crypt_get_type(device), CRYPT_LUKS2) != 0)
         return true;
 
     json_object *root = crypt_dump_json(device, &text, 0) == 0 ? json_tokener_parse(text) : NULL;
     const bool single = json_object_object_get_ex(root, "segments", &segments) &&
                         json_object_object_length(segments) == 1 &&
-                        json_pointer_get(segments, "/0/size", &value) == 0;
+                        json_object_object_get_ex(segments, "0", &segment);
 
-    if (single) /* libcryptsetup has checked that it is a number or "dynamic" */
-        *size = strtoull(json_object_get_string(value), NULL, 10);
+    if (single) {
+        *fixed_size = number_in(segment, "size");
+        *first_iv = number_in(segment, "iv_tweak");
+    }
     json_object_put(root);
     return single || REFUSE("%s: the data is not a single segment", header->path);
 }
@@ -168,14 +179,14 @@ bool lea_volume_open(struct lea_volume *volume, const char *image, const char *h
     const bool detached = header != NULL && !lea_is_same_file(image, header);
     const struct lea_image *holder = detached ? &volume->detached_header : &volume->image;
     struct crypt_device *device = NULL;
-    uint64_t fixed_size = 0;
+    uint64_t fixed_size = 0; /* or up to the image's end */
 
     const bool opened =
         lea_image_open(&volume->image, image) &&
         (!detached || lea_image_open(&volume->detached_header, header)) &&
         load_header(&device, holder) && check_features(device, holder) &&
         read_format(device, holder, &volume->format) &&
-        read_fixed_size(device, holder, &fixed_size) &&
+        read_segment(device, holder, &fixed_size, &volume->format.first_iv) &&
         locate_data(volume, crypt_get_data_offset(device) * LEA_LUKS_UNIT, fixed_size) &&
         key_cipher(volume, device, source);
 

@@ -13,7 +13,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from support.target import TIMEOUT_SECONDS, Argument, Target
-from support.tools import missing, need
+from support.tools import need
+from support.volumes import Volume, disk_tool
 
 
 class Command(enum.IntEnum):
@@ -38,7 +39,7 @@ class Offer(enum.IntFlag):
     FAST_ZERO = 1 << 11
 
 
-FUA, NO_HOLE, FAST_ZERO = 1 << 0, 1 << 1, 1 << 4
+FUA, NO_HOLE = 1 << 0, 1 << 1
 _REQUEST_MAGIC, _REPLY_MAGIC = 0x25609513, 0x67446698
 _FIXED_NEWSTYLE_WITHOUT_ZEROES, _OPTION_EXPORT_NAME = 3, 1
 
@@ -130,8 +131,7 @@ class Server:
 
 def lea_filter(target: Target) -> str:
     """The option that loads the built filter."""
-    path = target.build_dir / "nbdkit-lea-filter.so"
-    return f"--filter={path}" if path.exists() else missing(path.name)
+    return f"--filter={disk_tool(target, 'nbdkit-lea-filter.so')}"
 
 
 def without_openssl_settings(target: Target) -> Target:
@@ -180,3 +180,10 @@ def refusal(target: Target, *arguments: Argument) -> str:
         assert result.returncode == 1, result.stderr
         assert not (folder / "socket").exists()
     return str(result.stderr)
+
+
+def volume_arguments(volume: Volume, *below: str) -> list[Argument]:
+    """Those with which nbdkit serves a volume. `below` names filters to put under ours."""
+    header = [f"header={volume.header}"] if volume.header else []
+    filters = [lea_filter(volume.target), *(f"--filter={name}" for name in below)]
+    return [*filters, "file", volume.image, f"passphrase=+{volume.key_file}", *header]
