@@ -24,7 +24,7 @@ from support.target import ROOT, Argument, Installation, Target
 MIB = 2**20
 HEADER_SIZE = 16 * MIB
 REGION = "disk"
-XTS = {"read": lea(256, "XTS", BULK, NATIVE, "decrypt"), "write": lea(256, "XTS", BULK, NATIVE)}
+XTS = {each: lea(256, "XTS", BULK, NATIVE, each) for each in ("decrypt", "encrypt")}
 
 
 @dataclass(frozen=True)
@@ -106,8 +106,8 @@ def measure(machine: Machine, folder: Path, size: int, rounds: int) -> Times:
             arguments = create(target, setup, image, size * setup.scale)
             server = stack.enter_context(serve(target, *arguments))
             check(setup, server, image)
-            ends[copy(setup, size, "write")] = (source, server.uri)
-            ends[copy(setup, size, "read")] = (server.uri, "null:")
+            ends[copy(setup, size, "encrypt")] = (source, server.uri)
+            ends[copy(setup, size, "decrypt")] = (server.uri, "null:")
 
         progress = stack.enter_context(Progress(f"Copying {rounds} times"))
         for done in range(rounds):
