@@ -1,0 +1,17 @@
+# lea-mount. At run time it needs nbdkit, nbdfuse and mount.
+add_executable(lea-mount
+  device.c
+  keeper.c
+  loop.c
+  main.c
+  mount.c
+  passphrase.c
+  private_folder.c
+  process.c
+  servers.c
+  unmount.c)
+target_compile_definitions(lea-mount PRIVATE LEA_VERSION="${PROJECT_VERSION}")
+target_link_libraries(lea-mount PRIVATE lea_siblings lea_volume_lock PkgConfig::CRYPTSETUP)
+add_dependencies(lea-mount lea-cryptsetup-preload nbdkit-lea-filter)
+
+install(TARGETS lea-mount DESTINATION ${CMAKE_INSTALL_BINDIR} COMPONENT disk)

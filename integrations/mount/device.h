@@ -1,0 +1,26 @@
+/* A volume's plaintext as a block device, seen from outside its keeper (see keeper.h). */
+#ifndef LEA_MOUNT_DEVICE_H
+#define LEA_MOUNT_DEVICE_H
+
+#include "loop.h"
+#include "request.h"
+
+struct device {
+    struct loop loop;
+    int fd;     /* keeps the device attached */
+    int keeper; /* from watch_process(), or -1 if it has died */
+};
+
+/*
+ * Reads the passphrase and unlocks the volume. After DONE signals are deferred, and the device
+ * lasts while this process or a mount holds it. After anything else, nothing is left.
+ */
+enum status open_device(const struct request *request, struct device *device);
+
+/* Fills in the rest of a device whose `loop` is known. */
+enum status hold_device(struct device *device);
+
+/* Flushes it down to the disk, lets go, and waits until the volume's lock is free. */
+enum status close_device(const struct device *device);
+
+#endif

@@ -1,0 +1,155 @@
+#define _GNU_SOURCE
+#include "keeper.h"
+
+#include <err.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <syslog.h>
+#include <unistd.h>
+
+#include "private_folder.h"
+#include "process.h"
+#include "servers.h"
+
+enum {
+    LINE = 3, /* the descriptor of the socket to the command */
+    POLL_MS = 5,
+};
+
+struct stack {
+    struct private_folder folder;
+    struct server nbdkit, nbdfuse;
+    int log[2]; /* the servers' standard error */
+    bool in_background, saw_wrong_passphrase;
+};
+
+/* Passes on what the servers have said: to the user while there is one, and then to syslog. */
+static void relay_log(struct stack *stack)
+{
+    static char line[2 * PATH_MAX];
+    static size_t length;
+
+    while (read(stack->log[0], &line[length], 1) == 1) {
+        if (line[length] != '\n' && ++length < sizeof line - 1)
+            continue;
+        line[length] = '\0';
+        length = 0;
+        if (strstr(line, "No key available with this passphrase") != NULL)
+            stack->saw_wrong_passphrase = true; /* its advice is about nbdkit's options */
+        else if (stack->in_background)
+            syslog(LOG_DAEMON | LOG_ERR, "%s", line);
+        else
+            fprintf(stderr, "%s\n", line);
+    }
+}
+
+/*
+ * Relays the log until the server makes its `ready_file`, which gives true. It gives false if the
+ * server ends or the command calls the work off. Without a file, it waits for the end alone.
+ */
+static bool attend(struct stack *stack, const struct server *server, const char *ready_file)
+{
+    struct pollfd events[] = {
+        {.fd = server->ended, .events = POLLIN},
+        {.fd = ready_file != NULL ? LINE : -1, .events = POLLIN},
+        {.fd = stack->log[0], .events = POLLIN},
+    };
+
+    while (ready_file == NULL || access(ready_file, F_OK) != 0) {
+        poll(events, 3, ready_file != NULL ? POLL_MS : -1);
+        relay_log(stack);
+        if (events[0].revents != 0 || events[1].revents != 0)
+            return false;
+    }
+    return true;
+}
+
+static void stop(struct stack *stack, const struct server *server, int signal_number)
+{
+    if (server->pid > 0) {
+        kill(server->pid, signal_number);
+        attend(stack, server, NULL);
+        reap(server->pid);
+    }
+}
+
+/* Returns the open file of plaintext, or -1. */
+static int serve(struct stack *stack, const struct request *request, struct passphrase *passphrase)
+{
+    const struct private_folder *const folder = &stack->folder;
+    const bool started = start_nbdkit(&stack->nbdkit, request, folder, passphrase, stack->log[1]);
+
+    forget_passphrase(passphrase);
+    if (!started || !attend(stack, &stack->nbdkit, folder->nbdkit_ready) ||
+        !start_nbdfuse(&stack->nbdfuse, request, folder, stack->log[1]) ||
+        !attend(stack, &stack->nbdfuse, folder->nbdfuse_ready))
+        return -1;
+
+    const int file = open(folder->plaintext, (request->read_only ? O_RDONLY : O_RDWR) | O_CLOEXEC);
+
+    if (file < 0)
+        warn("can't open nbdfuse's file");
+    return file;
+}
+
+/* Holds nothing of the command's that someone may wait for: a pipe, a lock, a working folder. */
+static void part_from_command(int line)
+{
+    setsid();
+    dup2(line, LINE);
+    fcntl(LINE, F_SETFD, FD_CLOEXEC);
+    closefrom(LINE + 1);
+    if (!freopen("/dev/null", "r", stdin) || !freopen("/dev/null", "w", stdout))
+        err(FAILED, "/dev/null");
+}
+
+void keep_volume(const struct request *request, unsigned sector_size, struct passphrase *passphrase,
+                 int line)
+{
+    struct keeper_report report = {.status = FAILED};
+    struct stack stack = {0};
+    int device = -1;
+    char ignored;
+
+    part_from_command(line);
+    /* The servers inherit this. Short of memory, they must not wait for their own device. */
+    prctl(PR_SET_IO_FLUSHER, 1, 0, 0, 0);
+    if (pipe2(stack.log, O_CLOEXEC) != 0 || fcntl(stack.log[0], F_SETFL, O_NONBLOCK) != 0) {
+        warn("can't make a pipe");
+    } else if (make_private_folder(&stack.folder)) {
+        const int file = serve(&stack, request, passphrase);
+
+        if (file >= 0) {
+            device = attach_loop(&report.loop, file, sector_size, request->read_only);
+            close(file);
+        }
+        if (device < 0) {
+            stop(&stack, &stack.nbdfuse, SIGKILL);
+            stop(&stack, &stack.nbdkit, SIGTERM);
+        }
+        remove_private_folder(&stack.folder);
+    }
+    forget_passphrase(passphrase);
+
+    report.status = device >= 0 ? DONE : stack.saw_wrong_passphrase ? WRONG_PASSPHRASE : FAILED;
+    if (write(LINE, &report, sizeof report) < 0 && errno != EPIPE)
+        warn("can't report to the command");
+    if (device < 0)
+        _exit(report.status);
+
+    dup2(STDOUT_FILENO, STDERR_FILENO);
+    stack.in_background = true;
+    while (read(LINE, &ignored, 1) > 0)
+        continue;
+    close(device);
+    attend(&stack, &stack.nbdfuse, NULL);
+    reap(stack.nbdfuse.pid);
+    stop(&stack, &stack.nbdkit, SIGTERM);
+    _exit(DONE);
+}

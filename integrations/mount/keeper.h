@@ -1,0 +1,31 @@
+/*
+ * The background process that builds and owns the stack under a mount:
+ *
+ *     loop device -> nbdfuse's file -> Unix socket -> nbdkit with the LEA filter -> image
+ *
+ * Each layer is held only by the one above. Once they are connected the FUSE mount is detached and
+ * the private folder removed, so the plaintext has no other name and there is no state to go stale.
+ * When the device's last user goes, even by a plain umount, the kernel detaches it, nbdfuse sees
+ * its filesystem end, and the keeper stops nbdkit and exits. So its exit means that the lock is
+ * free.
+ */
+#ifndef LEA_MOUNT_KEEPER_H
+#define LEA_MOUNT_KEEPER_H
+
+#include "loop.h"
+#include "passphrase.h"
+#include "request.h"
+
+struct keeper_report {
+    enum status status;
+    struct loop loop;
+};
+
+/*
+ * For a new child, with signals deferred. It sends one report on the socket `line`, and holds the
+ * device until the other end is closed. Closing that earlier, or dying, calls the work off.
+ */
+_Noreturn void keep_volume(const struct request *request, unsigned sector_size,
+                           struct passphrase *passphrase, int line);
+
+#endif

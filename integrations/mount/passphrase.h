@@ -1,0 +1,25 @@
+/* Reads the very bytes that cryptsetup would take for the passphrase. */
+#ifndef LEA_MOUNT_PASSPHRASE_H
+#define LEA_MOUNT_PASSPHRASE_H
+
+#include <stddef.h>
+
+#include "request.h"
+
+struct passphrase {
+    char *bytes;
+    size_t length;
+};
+
+/* Whether it comes from a terminal, where it can be asked for again. */
+bool passphrase_is_typed(const struct request *request);
+
+/* Call it while signals aren't deferred. On success, call forget_passphrase() afterwards. */
+enum status read_passphrase(const struct request *request, struct passphrase *passphrase);
+
+/* A sentence, after a space, on why a passphrase that looks right may be wrong; or "". */
+const char *likely_mistake(const struct passphrase *passphrase);
+
+void forget_passphrase(struct passphrase *passphrase);
+
+#endif

@@ -1,0 +1,24 @@
+/* Where nbdkit and nbdfuse meet: a new folder under $TMPDIR that only its owner can enter. */
+#ifndef LEA_MOUNT_PRIVATE_FOLDER_H
+#define LEA_MOUNT_PRIVATE_FOLDER_H
+
+#include <stdbool.h>
+
+enum {
+    PRIVATE_PATH_SIZE = 160
+};
+
+struct private_folder {
+    char path[PRIVATE_PATH_SIZE];
+    char socket[PRIVATE_PATH_SIZE];
+    char nbdkit_ready[PRIVATE_PATH_SIZE], nbdfuse_ready[PRIVATE_PATH_SIZE];
+    char fuse[PRIVATE_PATH_SIZE], plaintext[PRIVATE_PATH_SIZE]; /* a mount point, and its file */
+};
+
+/* Also leaves the working folder, which would otherwise stay busy. Reports a failure. */
+bool make_private_folder(struct private_folder *folder);
+
+/* The FUSE filesystem lives on, without a name, for as long as its file is open. */
+void remove_private_folder(const struct private_folder *folder);
+
+#endif

@@ -1,0 +1,31 @@
+/* Child processes, and the signals that ask this one to stop. */
+#ifndef LEA_MOUNT_PROCESS_H
+#define LEA_MOUNT_PROCESS_H
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+/*
+ * Between these two calls, Ctrl-C and its kin only make interrupted() true and end any
+ * await_input(), so that the caller can undo its work. The second call lets them take effect.
+ */
+bool defer_signals(void);
+void deliver_signals(void);
+bool interrupted(void);
+
+/* Waits until `fd` can be read. Returns false if a deferred signal comes first. */
+bool await_input(int fd);
+
+/* In a new child: becomes the program, which is sought on PATH, or exits as a shell would. */
+_Noreturn void become(const char *const *argv);
+
+/* Runs a program, which a deferred signal terminates, and returns its status as a shell would. */
+int run(const char *const *argv);
+
+/* Waits for a child, and returns its status as a shell would. */
+int reap(pid_t child);
+
+/* A descriptor that can be read once the process has ended, or -1 with errno set. */
+int watch_process(pid_t process);
+
+#endif

@@ -1,0 +1,23 @@
+/* Starts nbdkit and nbdfuse. Each makes its "ready" file in the private folder once it serves. */
+#ifndef LEA_MOUNT_SERVERS_H
+#define LEA_MOUNT_SERVERS_H
+
+#include <sys/types.h>
+
+#include "passphrase.h"
+#include "private_folder.h"
+#include "request.h"
+
+struct server {
+    pid_t pid; /* 0 unless it was started */
+    int ended; /* from watch_process() */
+};
+
+/* `log` becomes the server's standard error. The passphrase reaches nbdkit through a pipe. */
+bool start_nbdkit(struct server *server, const struct request *request,
+                  const struct private_folder *folder, const struct passphrase *passphrase,
+                  int log);
+bool start_nbdfuse(struct server *server, const struct request *request,
+                   const struct private_folder *folder, int log);
+
+#endif
