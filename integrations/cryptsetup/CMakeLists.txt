@@ -20,3 +20,4 @@ add_dependencies(lea-cryptsetup lea lea-cryptsetup-preload)
 install(TARGETS lea-cryptsetup DESTINATION ${CMAKE_INSTALL_BINDIR} COMPONENT disk)
 install(TARGETS lea-cryptsetup-preload DESTINATION ${CMAKE_INSTALL_LIBDIR}/${PROJECT_NAME}
         COMPONENT disk)
+install(FILES cryptsetup-lea.patch DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT disk)

@@ -76,13 +76,11 @@ struct header read_header(const char *path)
     return header;
 }
 
-struct header read_header_of_mapping(const char *name, const char *detached)
+struct header read_header_of_mapping(const char *name)
 {
     struct crypt_device *device = NULL;
     struct header header = {0};
 
-    if (detached != NULL)
-        return read_header(detached);
     only_look();
     if (crypt_init_by_name(&device, name) == 0)
         header = describe(device);

@@ -15,8 +15,8 @@ struct header {
 /* Neither writes nor prints. `path` may be NULL. */
 struct header read_header(const char *path);
 
-/* The same for an active mapping, whose header may be detached. */
-struct header read_header_of_mapping(const char *name, const char *detached);
+/* The same for an active mapping. */
+struct header read_header_of_mapping(const char *name);
 
 /* Whether a cipher's name or specification, which may be NULL, is LEA's in any letter case. */
 bool is_lea(const char *cipher);

@@ -55,9 +55,13 @@ static struct header header_of(const struct command *command, const struct actio
 
     if (is_one_of(word(command, 0), "luksFormat"))
         return read_header(NULL);
+
+    /* `reencrypt --decrypt` names a header file that it has yet to export from the device. */
+    if (action->header != NULL && access(action->header, F_OK) == 0)
+        return read_header(action->header);
     if (action->device != NULL)
-        return read_header(action->header != NULL ? action->header : action->device);
-    return read_header_of_mapping(mapping != NULL ? mapping : word(command, 1), action->header);
+        return read_header(action->device);
+    return read_header_of_mapping(mapping != NULL ? mapping : word(command, 1));
 }
 
 /* These never run a cipher, so they work even where the proof would fail. */

@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
+import contextlib
 import hashlib
 import json
+import os
 import re
 import shutil
 import struct
 import subprocess
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+import pytest
 
 from support.ciphers import BLOCK
 from support.oracle import Oracle
@@ -22,6 +27,7 @@ ESSIV = "lea-cbc-essiv:sha256"
 AES = "aes-xts-plain64"
 PASSPHRASE = "correct horse"
 CHEAP_PBKDF = ("--pbkdf=pbkdf2", "--pbkdf-force-iterations=1000")
+OFFLINE = "--force-offline-reencrypt"  # for an image, cryptsetup would otherwise ask
 MIB = 1 << 20
 HEADER_SIZE = 4 * MIB
 
@@ -29,6 +35,18 @@ HEADER_SIZE = 4 * MIB
 def stock_cryptsetup() -> str:
     found = shutil.which("cryptsetup") or shutil.which("cryptsetup", path="/usr/sbin:/sbin")
     return found or missing("cryptsetup")
+
+
+def need_kernel_without_lea() -> None:
+    listing = Path("/proc/crypto")
+    if listing.exists() and re.search(r"\blea\b", listing.read_text()):
+        pytest.skip("this kernel has LEA")
+
+
+def need_reencryption_locks() -> None:
+    """cryptsetup keeps them in a folder that only root can write."""
+    if os.geteuid() != 0:
+        missing("root's access to cryptsetup's lock folder")
 
 
 def disk_tool(target: Target, name: str) -> Path:
@@ -69,6 +87,7 @@ class Layout:
     offset: int  # of the data, in bytes
     sector_size: int
     keyslot_ciphers: list[str]
+    converted: int = 0  # how many bytes a re-encryption in progress has finished
 
 
 @dataclass(frozen=True)
@@ -114,13 +133,23 @@ class Volume:
 
     def run(self, action: str, *args: Argument, **options: Any) -> subprocess.CompletedProcess[Any]:
         """Runs lea-cryptsetup on the volume, with its passphrase."""
+        if action == "reencrypt":
+            args = (OFFLINE, *args)
         result: subprocess.CompletedProcess[Any]
         result = lea_cryptsetup(self.target, action, *self.arguments, *args, **options)
         return result
 
     def stock_unlocks(self) -> bool:
-        command = [stock_cryptsetup(), "open", "--test-passphrase", *self.arguments]
-        return self.target.run(*command, check=False).returncode == 0
+        arguments = ["open", "--test-passphrase", *self.arguments]
+        return self.target.run(stock_cryptsetup(), *arguments, check=False).returncode == 0
+
+    @contextlib.contextmanager
+    def unchanged(self) -> Iterator[None]:
+        """Asserts that the block leaves the image and its header byte for byte the same."""
+        files = [self.image, *([self.header] if self.header else [])]
+        before = [hashlib.sha256(file.read_bytes()).digest() for file in files]
+        yield
+        assert [hashlib.sha256(file.read_bytes()).digest() for file in files] == before
 
     def key(self) -> bytes:
         """The volume key."""
@@ -139,7 +168,9 @@ class Volume:
         segment = metadata["segments"]["0"]
         areas = [slot["area"] for slot in metadata["keyslots"].values() if slot["type"] == "luks2"]
         ciphers = [area["encryption"] for area in areas]
-        return Layout(segment["encryption"], int(segment["offset"]), segment["sector_size"], ciphers)
+        offset, size = int(segment["offset"]), segment["size"]
+        converted = 0 if size == "dynamic" else int(size)
+        return Layout(segment["encryption"], offset, segment["sector_size"], ciphers, converted)
 
     def read_plaintext(self, oracle: Oracle, size: int = -1) -> bytes:
         """The start of the data, or all of it, decrypted by Crypto++."""
