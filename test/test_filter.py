@@ -4,6 +4,7 @@ import errno
 import json
 import random
 import re
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -158,17 +159,22 @@ def test_any_range_reads_back(create, form):
         assert client.ask(write_request(MIB - 1, b"ab")).error == errno.ENOSPC
 
 
-def test_requests_overlap_in_time(create):
+def test_requests_overlap_in_time(create, tmp_path):
     """While one write is held up below the filter, a read of another sector is answered."""
-    volume = create()
-    with serving(volume, "delay-write=600", below=["delay"]) as server, server.connect() as client:
-        with ThreadPoolExecutor() as pool, server.connect() as writer:
-            held = pool.submit(writer.ask, write_request(1, b"held"))
-            for _ in range(100):
-                client.read(4096, 512)
-            assert not held.done()
-            server.process.kill()
-            server.process.wait()
+    log = tmp_path / "log"
+    with (
+        ThreadPoolExecutor() as pool,
+        serving(create(), "delay-write=60", f"logfile={log}", below=["log", "delay"]) as server,
+        server.connect() as reader,
+        server.connect() as writer,
+    ):
+        held = pool.submit(writer.ask, write_request(1, b"held"))
+        while " Write id=" not in log.read_text() and not held.done():
+            time.sleep(0.005)
+        reader.read(4096, 512)
+        assert "...Write" not in log.read_text()
+        server.process.kill()
+        server.process.wait()
 
 
 def test_what_is_offered(create, target):
@@ -244,9 +250,9 @@ def test_read_only(create, oracle):
 def test_filters_above_see_the_plaintext(create, target, oracle):
     volume = create()
     volume.write_plaintext(oracle, b"a" * 512 + b"b" * 512)
-    with serve(target, "--filter=offset", *volume_arguments(volume), "offset=511") as server:
-        with server.connect() as client:
-            assert client.read(0, 2) == b"ab"
+    arguments = ["--filter=offset", *volume_arguments(volume), "offset=511"]
+    with serve(target, *arguments) as server, server.connect() as client:
+        assert client.read(0, 2) == b"ab"
 
 
 def test_memory_is_bounded(create):

@@ -12,6 +12,7 @@ from dataclasses import replace
 import pytest
 
 from support.nbd import (
+    FUA,
     Client,
     lea_filter,
     private_folder,
@@ -265,6 +266,24 @@ def test_a_read_only_image_is_served_and_locked(volume, target):
         assert "in use" in refused(volume)
         with volume.image.open("rb") as file:  # a shared lock shows which path was taken
             fcntl.lockf(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+
+
+def test_a_block_device_is_served_and_claimed(volume, target, oracle):
+    if not os.access("/dev/loop-control", os.W_OK):
+        pytest.skip("loop devices need root")
+    device = target.run(need("losetup"), "--find", "--show", volume.image, text=True).stdout.strip()
+    arguments = volume_arguments(replace(volume, image=device))
+    try:
+        with open(os.open(device, os.O_RDONLY | os.O_EXCL)):  # as dm-crypt or a mount holds it
+            assert "in use" in refusal(target, *arguments)
+        with serve(target, *arguments) as server, server.connect() as client:
+            assert client.size == MIB
+            client.write(0, b"text", FUA)
+            with pytest.raises(OSError, match="busy"):
+                os.open(device, os.O_RDONLY | os.O_EXCL)
+    finally:
+        target.run("losetup", "--detach", device)
+    assert volume.read_plaintext(oracle, 512).startswith(b"text")
 
 
 def test_a_daemon_keeps_the_lock_and_its_relative_paths(volume, target):

@@ -49,8 +49,8 @@ SETUPS = [
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="test/bench/disk", description=__doc__)
     add = parser.add_argument
-    add("--mib", type=int, default=256, metavar="N", help="the smaller volumes' size (256)")
-    add("--rounds", type=int, default=5, metavar="N", help="of which the best counts (5)")
+    add("--mib", type=int, default=512, metavar="N", help="the smaller volumes' size (512)")
+    add("--rounds", type=int, default=3, metavar="N", help="of which the best counts (3)")
     add("--folder", type=Path, default=Path("/dev/shm"), help="for the volumes (/dev/shm)")
     add("--write-docs", action="store_true", help=f"rewrite the table in {report.PAGE}")
     add("--build-dir", type=Path, default=ROOT / "build", help=argparse.SUPPRESS)

@@ -159,7 +159,8 @@ def serve(target: Target, *arguments: Argument) -> Iterator[Server]:
         try:
             deadline = time.monotonic() + TIMEOUT_SECONDS
             while not ready.exists():
-                assert process.poll() is None and time.monotonic() < deadline, log.read_text()
+                assert process.poll() is None, log.read_text()
+                assert time.monotonic() < deadline, "nbdkit did not start"
                 time.sleep(0.005)
             yield Server(process, path, log)
             if process.poll() is None:
