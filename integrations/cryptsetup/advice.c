@@ -88,8 +88,13 @@ static void advise_on_convert(const struct command *command, const struct header
         !allows_lea_keyslots(command))
         fail(EXIT_REFUSED, "this volume's keyslots use LEA, and would still do so in LUKS2.\n"
                            "Convert it with " ALLOW ". After that,\n" TO_AES);
-    if (header->version == 2 && header->lea_data && asks_for_luks1(command) &&
-        header->lea_keyslots != header->keyslots)
+    if (header->version != 2 || !header->lea_data || !asks_for_luks1(command))
+        return;
+    if (!header->has_digest_zero)
+        fail(EXIT_REFUSED,
+             "cryptsetup converts to LUKS1 only after an even number of re-encryptions, when the\n"
+             "key's digest is number 0. Keep LUKS2, or run `lea-cryptsetup reencrypt` once more.");
+    if (header->lea_keyslots != header->keyslots)
         fail(EXIT_REFUSED,
              "LUKS1 keyslots must use the data's cipher. For each passphrase, first run\n"
              "`lea-cryptsetup luksConvertKey --pbkdf pbkdf2 " ALLOW " DEVICE`.");

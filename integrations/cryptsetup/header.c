@@ -24,20 +24,29 @@ static void only_look(void)
     crypt_metadata_locking(NULL, 0);
 }
 
-/* The API gives only the cipher that a re-encryption leads to. The old one is in the JSON. */
-static bool has_lea_segment(struct crypt_device *device)
+/*
+ * Two facts are only in LUKS2's JSON. Given text of it, this returns the first word in the value of
+ * the next member with that quoted name, or "".
+ */
+static const char *value_of(const char *json, const char *name)
 {
-    static const char key[] = "\"encryption\"";
+    const char *at = strstr(json, name);
+
+    return at == NULL ? "" : at + strlen(name) + strspn(at + strlen(name), ":{\" \n");
+}
+
+static void read_json(struct crypt_device *device, struct header *header)
+{
     const char *json = NULL;
 
     if (crypt_dump_json(device, &json, 0) < 0)
-        return false;
-    for (const char *at = strstr(json, "\"segments\""); at && (at = strstr(at, key)) != NULL;) {
-        at += strlen(key);
-        if (is_lea(at + strspn(at, ": \"")))
-            return true;
+        return;
+    header->has_digest_zero = *value_of(json, "\"digests\"") == '0';
+    /* The API gives only the cipher that a re-encryption leads to, and not the old one. */
+    for (const char *at = value_of(json, "\"segments\""); header->reencrypting && *at != '\0';) {
+        at = value_of(at, "\"encryption\"");
+        header->lea_data = header->lea_data || is_lea(at);
     }
-    return false;
 }
 
 static struct header describe(struct crypt_device *device)
@@ -50,8 +59,9 @@ static struct header describe(struct crypt_device *device)
     header.version = strcmp(type, CRYPT_LUKS1) == 0 ? 1 : 2;
     header.reencrypting =
         header.version == 2 && crypt_reencrypt_status(device, NULL) != CRYPT_REENCRYPT_NONE;
-    header.lea_data =
-        is_lea(crypt_get_cipher(device)) || (header.reencrypting && has_lea_segment(device));
+    header.lea_data = is_lea(crypt_get_cipher(device));
+    if (header.version == 2)
+        read_json(device, &header);
     for (int slot = 0; slot < crypt_keyslot_max(type) && slot < 32; slot++) {
         size_t key_size = 0;
 

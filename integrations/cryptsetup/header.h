@@ -9,6 +9,7 @@ struct header {
     int version;   /* 1 or 2, or 0 if there is no readable header */
     bool lea_data; /* during a re-encryption, on either side of it */
     bool reencrypting;
+    bool has_digest_zero;            /* LUKS2 only. Each re-encryption alternates 0 and 1. */
     uint32_t keyslots, lea_keyslots; /* bit n stands for keyslot n */
 };
 
