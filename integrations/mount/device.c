@@ -44,6 +44,7 @@ static enum status find_sector_size(const struct request *request, unsigned *sec
     if (status != DONE)
         return status;
 
+    crypt_metadata_locking(NULL, 0); /* or loading would write, to mend a damaged copy */
     if (crypt_init(&volume, header) == 0 && crypt_load(volume, CRYPT_LUKS, NULL) == 0) {
         *sector_size = (unsigned)crypt_get_sector_size(volume);
     } else {

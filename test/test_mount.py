@@ -1,0 +1,551 @@
+"""lea-mount, with the real nbdkit, nbdfuse, loop devices and ext4, and docs/disks.md."""
+
+import fcntl
+import os
+import pty
+import random
+import re
+import select
+import shutil
+import signal
+import termios
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from support import nbd
+from support.target import ROOT
+from support.tools import need
+from support.volumes import (
+    CHEAP_PBKDF,
+    ESSIV,
+    HEADER_SIZE,
+    MIB,
+    PASSPHRASE,
+    Format,
+    Volume,
+    disk_tool,
+)
+from test_readme import code_blocks
+
+slow = pytest.mark.slow
+TEXT = random.Random(4).randbytes(300_001)
+MKFS = ("mkfs.ext4", "-q", "-O", "^has_journal")
+WRONG_PASSPHRASE, BUSY = 2, 5
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def read_if_there(path):
+    try:
+        return path.read_bytes()
+    except OSError:
+        return b""
+
+
+class Desk:
+    """One test's lea-mount. Its own TMPDIR tells what it starts from what other tests start."""
+
+    def __init__(self, target, folder, private):
+        self.program = disk_tool(target, "lea-mount")
+        self.target = nbd.without_openssl_settings(target).with_env(TMPDIR=private, LC_ALL="C")
+        self.folder, self.private = folder, private
+        self.point = folder / "mount point"
+        self.point.mkdir()
+        self.abandoned_before = abandoned_loop_devices()
+
+    def run(self, *args, **options):
+        return self.target.run(self.program, *args, **options)
+
+    def start(self, *args, **options):
+        return self.target.start(self.program, *args, **options)
+
+    def fails(self, status, *args, **options):
+        result = self.run(*args, check=False, **options)
+        assert result.returncode == status, result.stderr
+        return result.stderr.decode()
+
+    def volume(self, *args, mkfs=MKFS, size=4 * MIB, **options):
+        image = self.folder / "a=1, 볼륨.img"
+        volume = Volume.create(self.target, image, *args, size=size, **options)
+        if mkfs:
+            self.run("--run", *opening(volume), *mkfs)
+        return volume
+
+    def mount(self, volume, *options):
+        self.run(*options, *opening(volume), self.point)
+
+    def unmount(self):
+        self.run("-u", self.point)
+        self.assert_nothing_is_left()
+
+    def mounted(self, column):
+        return self.target.run("findmnt", "-nro", column, self.point, text=True).stdout.strip()
+
+    def processes(self):
+        """The command line of each process that was started from here, by its id."""
+        mark = f"TMPDIR={self.private}\0".encode()
+        return {
+            int(each.name): read_if_there(each / "cmdline")
+            for each in Path("/proc").glob("[0-9]*")
+            if mark in read_if_there(each / "environ")
+        }
+
+    def with_program(self, name, script):
+        """Puts a shell script before a program on PATH. "$real" is the program."""
+        wrapper = self.folder / "bin" / name
+        wrapper.parent.mkdir()
+        wrapper.write_text(f"#!/bin/sh\nreal={need(name)}\n{script}\n")
+        wrapper.chmod(0o755)
+        self.target = self.target.with_env(PATH=f"{wrapper.parent}:{os.environ['PATH']}")
+
+    def assert_nothing_is_left(self):
+        assert self.processes() == {}
+        assert list(self.private.iterdir()) == []
+        mounts = Path("/proc/self/mounts").read_text()
+        assert f"{self.private}/" not in mounts
+        assert f"{self.folder}/" not in mounts
+        for path in [*self.folder.glob("*.img"), *self.folder.glob("*.header")]:
+            with path.open("r+b") as file:
+                fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        wait_until(lambda: abandoned_loop_devices() <= self.abandoned_before)
+
+
+def abandoned_loop_devices():
+    """Those of lea-mount's whose keeper, which is in the backing file's name, has gone."""
+    names = map(read_if_there, Path("/sys/block").glob("loop*/loop/backing_file"))
+    keepers = [name.split(b".")[-1].split()[0] for name in names if b"/lea-mount." in name]
+    return {pid for pid in keepers if not read_if_there(Path(f"/proc/{int(pid)}/cmdline"))}
+
+
+def opening(volume):
+    header = ["--header", volume.header] if volume.header else []
+    return [*header, "--key-file", volume.key_file, volume.image]
+
+
+@pytest.fixture
+def desk(target, tmp_path):
+    if os.geteuid() != 0:
+        pytest.skip("mounting needs root")
+    for device in ("/dev/fuse", "/dev/loop-control"):
+        try:
+            os.close(os.open(device, os.O_RDWR))
+        except OSError as error:
+            pytest.skip(f"mounting needs {device}: {error.strerror}")
+    for tool in ("nbdkit", "nbdfuse", "mkfs.ext4"):
+        need(tool)
+    with nbd.private_folder() as private:
+        if target.run("mount", "-t", "tmpfs", "probe", private, check=False).returncode != 0:
+            pytest.skip("root may not mount here")
+        target.run("umount", private)
+        desk = Desk(target, tmp_path, private)
+        yield desk
+        target.run("umount", "--lazy", desk.point, check=False)
+        wait_until(lambda: not desk.processes())
+        desk.assert_nothing_is_left()
+
+
+@pytest.mark.parametrize(
+    ("form", "options", "detached"),
+    [
+        (Format(sector_size=4096), [], False),
+        (Format(ESSIV, 256), [], True),
+        (Format(key_bits=384, version=1), [], False),
+        (Format(), ["--keyslot-cipher=lea-xts-plain64", "--keyslot-key-size=512"], False),
+        pytest.param(Format(ESSIV, 128, 4096), [], False, marks=slow),
+        pytest.param(Format(ESSIV, 192, version=1), [], True, marks=slow),
+    ],
+    ids=str,
+)
+def test_what_is_written_reaches_the_image(desk, oracle, form, options, detached):
+    volume = desk.volume(form, *options, detached=detached, size=2 * MIB)
+    desk.mount(volume)
+    device = Path(desk.mounted("SOURCE")).name
+    assert (
+        int(Path(f"/sys/block/{device}/queue/logical_block_size").read_text()) == form.sector_size
+    )
+    (desk.point / "file").write_bytes(TEXT)
+    desk.unmount()
+
+    assert TEXT[:16] not in volume.image.read_bytes()
+    plain = desk.folder / "plain"
+    plain.write_bytes(volume.read_plaintext(oracle))
+    desk.target.run("e2fsck", "-fn", plain)
+    assert desk.target.run("debugfs", "-R", "cat file", plain).stdout == TEXT
+    desk.mount(volume)
+    assert (desk.point / "file").read_bytes() == TEXT
+
+
+def test_mkfs_and_fstrim_leave_the_header_alone(desk):
+    volume = desk.volume(Format(sector_size=4096), mkfs=None, size=16 * MIB)
+    header = volume.image.read_bytes()[:HEADER_SIZE]
+    desk.run("--run", *opening(volume), "mkfs.ext4", "-q", "-E", "discard,lazy_itable_init=0")
+    desk.mount(volume, "-o", "discard")
+    for name in ("kept", "deleted"):
+        (desk.point / name).write_bytes(TEXT)
+    desk.target.run("sync", "-f", desk.point)
+    (desk.point / "deleted").unlink()
+    desk.target.run(need("fstrim"), desk.point, check=False)  # it may say "not supported"
+    desk.unmount()
+
+    assert volume.image.read_bytes()[:HEADER_SIZE] == header
+    desk.run("--run", *opening(volume), "e2fsck", "-fn")
+    desk.mount(volume)
+    assert (desk.point / "kept").read_bytes() == TEXT
+
+
+def test_read_only_writes_nothing(desk):
+    volume = desk.volume()
+    with volume.image.open("r+b") as file:  # libcryptsetup would mend the header's second copy
+        file.seek(16384 + 4096)
+        file.write(b"damage")
+    before = volume.image.read_bytes()
+    desk.mount(volume, "-r", "-t", "ext4", "-o", "noexec", "-o", "nodev")
+    assert {"ro", "noexec", "nodev"} <= set(desk.mounted("OPTIONS").split(","))
+    with pytest.raises(OSError, match="Read-only"):
+        (desk.point / "file").touch()
+    desk.unmount()
+    desk.fails(1, "-r", "--run", *opening(volume), *MKFS, "-F")
+    assert volume.image.read_bytes() == before
+
+
+def test_relative_paths_and_options_after_them(desk):
+    volume = desk.volume(detached=True)
+    names = (volume.image.name, desk.point.name, "-d", volume.key_file.name)
+    desk.run(*names, f"--header={volume.header.name}", cwd=desk.folder)
+    assert (desk.point / "lost+found").is_dir()
+    desk.run("-u", "--", f"./{desk.point.name}/", cwd=desk.folder)
+    desk.assert_nothing_is_left()
+
+
+def test_run_returns_the_status_of_its_command(desk):
+    volume = desk.volume(mkfs=None)
+    size = desk.run("--run", *opening(volume), "blockdev", "--getsize64").stdout
+    assert int(size) == 4 * MIB
+    desk.fails(42, "--run", *opening(volume), "sh", "-c", "exit 42")
+    assert "can't run" in desk.fails(127, "--run", *opening(volume), desk.folder / "absent")
+    desk.assert_nothing_is_left()
+
+
+@pytest.mark.parametrize(
+    "secret",
+    [
+        b"word\n",
+        b"\0nul\0\xff",
+        b"",
+        *(pytest.param(each, marks=slow) for each in (b"two\nlines", b" spaces \r", TEXT)),
+    ],
+    ids=lambda secret: repr(secret[:12]),
+)
+def test_a_passphrase_is_the_bytes_that_cryptsetup_takes(desk, secret):
+    volume = desk.volume(mkfs=None)
+    key_file, attempt = desk.folder / "new key", desk.folder / "attempt"
+    key_file.write_bytes(secret)
+    change = ("luksChangeKey", "--pbkdf=pbkdf2", "--pbkdf-force-iterations=1000")
+    volume.run(*change, *([key_file] if secret else []), input=b"\n")
+    opened = 0
+    for given in (secret, secret + b"\n"):
+        attempt.write_bytes(given)
+        for way in (["--key-file", attempt], ["--key-file", "-"], []):
+            ours = desk.run("--run", *way, volume.image, "true", input=given, check=False)
+            test = ("open", "--test-passphrase", volume.image, *way)
+            theirs = desk.target.run("cryptsetup", *test, input=given, check=False)
+            assert ours.returncode == theirs.returncode, (given[:12], way, ours.stderr)
+            opened += ours.returncode == 0
+    assert 0 < opened < 6
+
+
+class Terminal:
+    """lea-mount on a terminal of its own."""
+
+    def __init__(self, desk, *args):
+        self.master, self.slave = pty.openpty()
+        self.shown = b""
+        streams = dict.fromkeys(("stdin", "stdout", "stderr"), self.slave)
+        self.process = desk.target.start("setsid", "--ctty", desk.program, *args, **streams)
+
+    def answer(self, keys):
+        seen = len(self.shown)
+        while b"Enter passphrase for " not in self.shown[seen:]:
+            assert select.select([self.master], [], [], 60)[0]
+            self.shown += os.read(self.master, 4096)
+        os.write(self.master, keys)
+
+    def finish(self):
+        status = self.process.wait(60)
+        while select.select([self.master], [], [], 0.05)[0]:
+            self.shown += os.read(self.master, 4096)
+        assert termios.tcgetattr(self.slave)[3] & termios.ECHO
+        os.close(self.slave)
+        os.close(self.master)
+        return status
+
+
+def test_the_prompt_asks_again_and_the_mount_outlives_the_terminal(desk):
+    volume = desk.volume()
+    terminal = Terminal(desk, volume.image, desk.point)
+    terminal.answer(b"mistyped\n")
+    terminal.answer(PASSPHRASE.encode() + b"\n")
+    assert terminal.finish() == 0
+    assert terminal.shown.count(b"No key available with this passphrase") == 1
+    assert b"mistyped" not in terminal.shown
+    assert PASSPHRASE.encode() not in terminal.shown
+
+    (desk.point / "file").write_bytes(TEXT)
+    assert len(desk.processes()) == 3
+    for pid, command_line in desk.processes().items():
+        assert PASSPHRASE.encode() not in command_line + read_if_there(Path(f"/proc/{pid}/environ"))
+    desk.unmount()
+
+
+@pytest.mark.parametrize(
+    ("answers", "status"),
+    [([b"a\n", b"\n", b"c\n"], WRONG_PASSPHRASE), ([b"half\x03"], -signal.SIGINT), ([b"\x04"], 1)],
+    ids=["three wrong", "ctrl-c", "ctrl-d"],
+)
+def test_the_prompt_gives_up(desk, answers, status):
+    terminal = Terminal(desk, desk.volume(mkfs=None).image, desk.point)
+    for keys in answers:
+        terminal.answer(keys)
+    assert terminal.finish() == status
+    desk.assert_nothing_is_left()
+
+
+def test_the_socket_is_private_and_then_gone(desk):
+    volume = desk.volume()
+    seen = desk.folder / "seen"
+    desk.with_program(
+        "nbdfuse", f'stat -c %a "$(dirname "$TMPDIR"/*/socket)" >{seen}\nexec $real "$@"'
+    )
+    desk.mount(volume)
+    assert seen.read_text() == "700\n"
+    assert list(desk.private.iterdir()) == []
+
+
+def test_the_three_tools_share_one_lock(desk):
+    volume = desk.volume()
+    link = desk.folder / "link"
+    link.hardlink_to(volume.image)
+    serving = (nbd.lea_filter(desk.target), "file", volume.image, f"key-file={volume.key_file}")
+
+    desk.mount(volume, "-r")
+    before = volume.image.read_bytes()
+    assert "in use" in desk.fails(BUSY, "-r", link, desk.folder)  # before it asks for a passphrase
+    assert "in use" in nbd.refusal(desk.target, *serving)
+    for action in ("luksFormat", "reencrypt"):
+        result = volume.run(action, *Format().options, check=False)
+        assert result.returncode != 0
+        assert b"in use" in result.stderr
+    assert volume.image.read_bytes() == before
+    desk.unmount()
+
+    with nbd.serve(desk.target, *serving):
+        assert "in use" in desk.fails(BUSY, *opening(volume), desk.point)
+    volume.run("reencrypt", "--force-offline-reencrypt", *Format(key_bits=256).options)
+    desk.mount(volume)
+
+
+def test_a_busy_mount_is_left_working(desk):
+    volume = desk.volume()
+    desk.mount(volume)
+    with (desk.point / "file").open("wb") as file:
+        assert "stays mounted" in desk.fails(BUSY, "-u", desk.point)
+        file.write(TEXT)
+    second = desk.folder / "second"
+    second.mkdir()
+    desk.target.run("mount", "--bind", desk.point, second)
+    try:
+        assert "also mounted" in desk.fails(BUSY, "-u", desk.point)
+    finally:
+        desk.target.run("umount", second)
+    desk.unmount()
+    desk.mount(volume)
+    assert (desk.point / "file").read_bytes() == TEXT
+
+
+@slow
+def test_a_mount_that_it_cannot_see_is_reported(desk):
+    desk.mount(desk.volume())
+    second = desk.folder / "second"
+    second.mkdir()
+    desk.target.run("mount", "--bind", desk.point, second)
+    with (second / "file").open("wb"):
+        desk.target.run("umount", "--lazy", second)
+        assert "still in use" in desk.fails(BUSY, "-u", desk.point)
+
+
+def test_unmounting_flushes_the_image_and_waits_for_nbdkit(desk):
+    volume = desk.volume()
+    log = desk.folder / "log"
+    desk.with_program("nbdkit", f'exec $real --filter=log "$@" logfile={log}')
+    desk.mount(volume, "-o", "nobarrier")  # so that ext4 asks for no flush itself
+    (desk.point / "file").write_bytes(TEXT)
+    desk.unmount()
+    requests = log.read_text()
+    assert 0 <= requests.rfind(" Write ") < requests.rfind(" Flush ")
+
+
+def test_plain_umount_closes_the_volume_too(desk):
+    desk.mount(desk.volume())
+    desk.target.run("umount", desk.point)
+    wait_until(lambda: not desk.processes())
+    desk.assert_nothing_is_left()
+
+
+@pytest.mark.parametrize("victim", ["nbdkit", "nbdfuse", "lea-mount"])
+def test_unmounting_after_a_crash_reports_the_loss_and_cleans_up(desk, victim):
+    desk.mount(desk.volume())
+    (desk.point / "file").write_bytes(TEXT)
+    programs = {line.split(b"\0")[0].split(b"/")[-1]: pid for pid, line in desk.processes().items()}
+    os.kill(programs[victim.encode()], signal.SIGKILL)
+    wait_until(lambda: programs[victim.encode()] not in desk.processes())
+    assert re.search("could be written|been lost", desk.fails(1, "-u", desk.point))
+    wait_until(lambda: not desk.processes())
+    desk.assert_nothing_is_left()
+
+
+@pytest.mark.parametrize("step", ["nbdkit", "nbdfuse", "mount"])
+def test_a_failed_step_leaves_nothing(desk, step):
+    volume = desk.volume()
+    desk.with_program(step, 'exec $real --no-such-option "$@"')
+    assert "no-such-option" in desk.fails(1, *opening(volume), desk.point)
+    desk.assert_nothing_is_left()
+
+
+@pytest.mark.parametrize(
+    ("step", "first"), [("nbdkit", ""), ("nbdfuse", ""), ("mount", ""), ("mount", '$real "$@"')]
+)
+@pytest.mark.parametrize("signal_number", [signal.SIGINT, pytest.param(signal.SIGTERM, marks=slow)])
+def test_an_interrupted_step_leaves_nothing(desk, step, first, signal_number):
+    volume = desk.volume()
+    reached = desk.folder / "reached"
+    desk.with_program(step, f"{first}\n: >{reached}\nexec sleep 100")
+    process = desk.start(*opening(volume), desk.point, start_new_session=True)
+    wait_until(reached.exists)
+    os.killpg(process.pid, signal_number)
+    assert process.wait(60) == -signal_number
+    desk.assert_nothing_is_left()
+
+
+@slow
+@pytest.mark.parametrize("signal_number", [signal.SIGINT, signal.SIGKILL])
+def test_a_signal_at_any_moment_leaves_a_whole_mount_or_nothing(desk, signal_number):
+    volume = desk.volume()
+    started = time.monotonic()
+    desk.mount(volume)
+    duration = time.monotonic() - started
+    desk.unmount()
+    for step in range(20):
+        process = desk.start(*opening(volume), desk.point, start_new_session=True)
+        time.sleep(duration * step / 20)
+        os.killpg(process.pid, signal_number)
+        process.wait(60)
+        wait_until(lambda: desk.point.is_mount() or not desk.processes())
+        if desk.point.is_mount():
+            desk.unmount()
+        desk.assert_nothing_is_left()
+
+
+def test_bad_input_is_named_and_leaves_nothing(desk):
+    volume = desk.volume(mkfs=None)
+    absent, line = desk.folder / "absent", desk.folder / "line"
+    line.write_text(PASSPHRASE + "\n")
+    aes = Volume.create(desk.target, desk.folder / "aes.img", Format("aes-xts-plain64"))
+    blank = Volume.blank(desk.target, desk.folder / "blank.img", MIB)
+    before = volume.image.read_bytes()
+    for status, words, args in [
+        (1, "--run IMAGE mkfs.ext4", [*opening(volume), desk.point]),
+        (1, "absent: No such file", [*opening(volume), absent]),
+        (1, "absent: No such file", [absent, desk.point]),
+        (1, "absent: No such file", [*opening(replace(volume, header=absent)), desk.point]),
+        (1, f"from {absent}", [*opening(replace(volume, key_file=absent)), desk.point]),
+        (1, "not a directory", [*opening(volume), line]),
+        (1, "not an image file", [desk.folder, desk.point]),
+        (1, "no valid LUKS header", [*opening(blank), desk.point]),
+        (1, "aes", [*opening(aes), desk.point]),
+        (1, "mounted nothing", ["-u", desk.point]),
+        (WRONG_PASSPHRASE, "final newline", ["-d", line, volume.image, desk.point]),
+    ]:
+        assert words in desk.fails(status, *args)
+        desk.assert_nothing_is_left()
+    assert volume.image.read_bytes() == before
+
+
+def test_it_unmounts_only_its_own(desk):
+    plain = desk.folder / "plain"
+    plain.write_bytes(bytes(MIB))
+    desk.target.run(*MKFS, plain)
+    desk.target.run("mount", "-o", "loop", plain, desk.point)
+    assert "mounted nothing" in desk.fails(1, "-u", desk.point)
+    assert desk.point.is_mount()
+
+
+def test_a_missing_program_is_named(desk):
+    volume = desk.volume(mkfs=None)
+    (desk.folder / "nbdkit").symlink_to(shutil.which("nbdkit"))
+    env = desk.target.with_env(PATH=desk.folder).env
+    assert "can't run nbdfuse" in desk.fails(1, *opening(volume), desk.point, env=env)
+    desk.assert_nothing_is_left()
+
+
+@pytest.mark.parametrize(
+    "args", ["", "a", "a b c", "-u", "-u a b", "-u -r a", "--run a", "--run -o ro a b", "--what"]
+)
+def test_misuse(target, args):
+    result = target.run(disk_tool(target, "lea-mount"), *args.split(), check=False, text=True)
+    assert (result.returncode, result.stdout) == (1, "")
+    assert "--help" in result.stderr
+
+
+def test_the_manual_page_has_every_option(target):
+    def options(text):
+        return set(re.findall(r"(?<![\w-])--[a-z][a-z-]+", text))
+
+    usage = target.run(disk_tool(target, "lea-mount"), "--help", text=True).stdout
+    assert "--key-file" in options(usage)
+    assert options(usage) <= options((ROOT / "docs" / "lea-mount.md").read_text())
+
+
+def follow(desk, page):
+    """Runs the `sh` blocks about LUKS in one shell, with a key derivation that takes no time."""
+    (desk.folder / "build").symlink_to(desk.target.build_dir)
+    about_luks = desk.folder / "page"
+    about_luks.write_text(re.split(r"(?m)^## .*fscrypt", (ROOT / "docs" / page).read_text())[0])
+    script = ["set -e"]
+    for line in "".join(code_blocks(about_luks, "sh")).splitlines():
+        if " repair " in line:  # gives it a conversion to finish
+            begin = ("--init-only", "--force-offline-reencrypt", *Format(sector_size=4096).options)
+            line = (
+                f"lea-cryptsetup reencrypt {' '.join(begin)} volume.img <<<'{PASSPHRASE}'; {line}"
+            )
+        elif re.match("lea-cryptsetup (luksFormat|luksConvertKey|reencrypt)", line):
+            line += " " + " ".join(CHEAP_PBKDF)
+        # These two ask their questions only on a terminal.
+        line = line.replace(" reencrypt ", " reencrypt --force-offline-reencrypt ")
+        line = line.replace("passphrase=-", "passphrase=+/dev/stdin")
+        script.append(f"{line} <<<'{PASSPHRASE}'")
+    try:
+        return desk.target.run("bash", "-c", "\n".join(script), cwd=desk.folder).stdout
+    finally:
+        desk.target.run("umount", "--lazy", desk.folder / "mnt", check=False)
+
+
+def test_the_manual_pages_examples(desk):
+    volume = Volume.create(desk.target, desk.folder / "volume.img", size=4 * MIB)
+    (desk.folder / "mnt").mkdir()
+    desk.target = desk.target.with_env(PATH=f"{desk.target.build_dir}:{os.environ['PATH']}")
+    follow(desk, "lea-mount.md")
+    desk.run("--run", *opening(volume), "e2fsck", "-fn")
+
+
+@slow
+def test_the_how_to(desk):
+    assert follow(desk, "disks.md").endswith(b"hello\n")
+    assert (desk.folder / "rescued").read_text() == "hello\n"
