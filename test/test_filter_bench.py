@@ -2,12 +2,15 @@
 
 import sys
 
+import pytest
+
 from bench import nbdcopy, report
 from support.nbd import lea_filter
 from support.target import ROOT
 from support.tools import need
 
 
+@pytest.mark.slow
 def test_a_short_run_fills_the_table(target, tmp_path):
     need("nbdcopy"), lea_filter(target), target.program("bench_worker")
     options = [f"--build-dir={target.build_dir}", "--mib=1", "--rounds=1", f"--folder={tmp_path}"]
