@@ -20,7 +20,6 @@ from support.volumes import (
     Volume,
     disk_tool,
     need_kernel_without_lea,
-    need_reencryption_locks,
 )
 
 CIPHERS = [(XTS, 256), (XTS, 384), (XTS, 512), (ESSIV, 128), (ESSIV, 192), (ESSIV, 256)]
@@ -58,7 +57,6 @@ def assert_stock_can_open(volume):
 
 
 def encrypt_in_place(target, image, form, text):
-    need_reencryption_locks()
     volume = Volume.blank(target, image, 0, detached=True)
     image.write_bytes(text)
     volume.run("reencrypt", "--encrypt", *form.options, "--luks2-keyslots-size=2m")
@@ -107,7 +105,6 @@ def test_a_disk_goes_from_plain_to_lea_to_aes_to_lea_to_plain(target, oracle, im
 
 
 def test_a_disk_is_encrypted_and_decrypted_with_its_header_inside(target, oracle, image):
-    need_reencryption_locks()
     volume = Volume.blank(target, image, 0)
     text = random.Random(2).randbytes(HEADER_SIZE + MIB)
     image.write_bytes(text + bytes(2 * HEADER_SIZE))
@@ -137,21 +134,22 @@ def kill_once_past(volume, arguments, position, delay):
 
 
 @pytest.mark.parametrize(
-    ("old", "new"),
+    ("old", "new", "kills"),
     [
-        pytest.param(AES, XTS, id="aes-to-lea"),
-        pytest.param(ESSIV, AES, id="lea-to-aes", marks=pytest.mark.slow),
-        pytest.param(XTS, ESSIV, id="lea-to-lea", marks=pytest.mark.slow),
+        pytest.param(ESSIV, AES, 1, id="once"),
+        pytest.param(AES, XTS, 10, id="aes-to-lea", marks=pytest.mark.slow),
+        pytest.param(ESSIV, AES, 10, id="lea-to-aes", marks=pytest.mark.slow),
+        pytest.param(XTS, ESSIV, 10, id="lea-to-lea", marks=pytest.mark.slow),
     ],
 )
-def test_a_conversion_killed_at_ten_points_loses_nothing(target, oracle, image, old, new):
+def test_a_conversion_killed_at_seeded_points_loses_nothing(target, oracle, image, old, new, kills):
     rng = random.Random(4)
     text = rng.randbytes(MIB)
     volume = encrypt_in_place(target, image, Format(old, 256, 4096), text)
     volume.run("reencrypt", "--init-only", *Format(new, 256, 4096).options)
     resume = (OFFLINE, "--resume-only", "--hotzone-size=16k")
 
-    for _ in range(10):
+    for _ in range(kills):
         saved = {path: path.read_bytes() for path in (volume.image, volume.header)}
         done = volume.layout().converted
         position = done + rng.randrange((len(text) - done) // 8)
@@ -190,7 +188,6 @@ def test_the_environment_cannot_opt_in(target, image):
 
 
 def test_reencrypting_lea_keyslots_needs_consent(target, oracle, image):
-    need_reencryption_locks()
     volume = Volume.create(target, image, Format(), *LEA_KEYSLOT, size=len(TEXT))
     volume.write_plaintext(oracle, TEXT)
     with volume.unchanged():
@@ -213,7 +210,6 @@ def test_luks1_is_reencrypted_by_way_of_luks2(target, oracle, image, form):
         return result.stderr
 
     need_kernel_without_lea()
-    need_reencryption_locks()
     volume = Volume.blank(target, image, HEADER_SIZE + len(TEXT))
     assert COST in volume.run("luksFormat", *form.options, f"--offset={HEADER_SIZE // 512}").stderr
     volume.write_plaintext(oracle, TEXT)

@@ -245,6 +245,21 @@ def test_a_kernel_without_lea_is_explained(volume, line, advice):
     assert advice in result.stderr.decode()
 
 
+def test_a_block_device_in_use_is_not_reencrypted_without_kernel_lea(target, volume):
+    need_kernel_without_lea()
+    if not os.access("/dev/loop-control", os.W_OK):
+        pytest.skip("loop devices are not available")
+    loop = target.run(need("losetup"), "--find", "--show", volume.image).stdout.decode().strip()
+    try:
+        claim = os.open(loop, os.O_RDONLY | os.O_EXCL)  # as a mount or a mapping does
+        with volume.unchanged(), os.fdopen(claim):
+            result = run_line(volume, f"reencrypt -q -d v.key {loop}")
+    finally:
+        target.run("losetup", "--detach", loop)
+    assert result.returncode == 1
+    assert b"close it" in result.stderr
+
+
 def format_with(program, volume, target=None):
     target = target or volume.target.with_env(OPENSSL_MODULES=None)
     arguments = [*volume.arguments, "-c", ESSIV, "--offset=8192", *CHEAP_PBKDF]

@@ -19,7 +19,6 @@ from support.volumes import (
     XTS,
     Format,
     Volume,
-    need_reencryption_locks,
 )
 
 PATCH = ROOT / "integrations" / "cryptsetup" / "cryptsetup-lea.patch"
@@ -49,7 +48,6 @@ def test_a_patched_cryptsetup_does_lea_and_keeps_keyslots_aes(target, oracle, tm
         assert volume.stock_unlocks()
         assert cipher == AES or volume.read_plaintext(oracle) == text
 
-    need_reencryption_locks()
     program = build_patched(target, tmp_path / "source")
     text = random.Random(6).randbytes(MIB // 4)
 

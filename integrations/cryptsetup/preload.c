@@ -74,13 +74,16 @@ static bool is_in_libcryptsetup(const void *code)
 INTERPOSED EVP_CIPHER *EVP_CIPHER_fetch(OSSL_LIB_CTX *ctx, const char *algorithm,
                                         const char *properties)
 {
-    const union {
+    union {
         void *data;
         EVP_CIPHER *(*call)(OSSL_LIB_CTX *, const char *, const char *);
-    } fetch = {dlsym(RTLD_NEXT, "EVP_CIPHER_fetch")};
+    } fetch;
     const bool is_ours = algorithm != NULL && strncmp(algorithm, "lea-", 4) == 0 &&
                          is_in_libcryptsetup(__builtin_return_address(0));
 
+    fetch.data = dlsym(RTLD_NEXT, "EVP_CIPHER_fetch");
+    if (fetch.data == NULL)
+        return NULL;
     /* The provider stays loaded until the process ends. */
     if (is_ours && provider_name != NULL && !OSSL_PROVIDER_available(ctx, provider_name))
         OSSL_PROVIDER_try_load(ctx, provider_name, 1);

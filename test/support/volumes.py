@@ -43,19 +43,15 @@ def need_kernel_without_lea() -> None:
         pytest.skip("this kernel has LEA")
 
 
-def need_reencryption_locks() -> None:
-    """cryptsetup keeps them in a folder that only root can write."""
-    if os.geteuid() != 0:
-        missing("root's access to cryptsetup's lock folder")
-
-
 def disk_tool(target: Target, name: str) -> Path:
     """A file at the top of the build folder that is built only if its dependencies are found."""
     path = target.build_dir / name
     return path if path.exists() else missing(name)
 
 
-def lea_cryptsetup(target: Target, *args: Argument, **options: Any) -> Any:
+def lea_cryptsetup(
+    target: Target, *args: Argument, **options: Any
+) -> subprocess.CompletedProcess[Any]:
     """Runs it as a user would from the build folder, with no variable to help it."""
     bare = target.with_env(OPENSSL_MODULES=None, LC_ALL="C")
     return bare.run(disk_tool(target, "lea-cryptsetup"), *args, **options)
@@ -129,15 +125,15 @@ class Volume:
     @property
     def arguments(self) -> list[Argument]:
         header: list[Argument] = ["--header", self.header] if self.header else []
-        return [self.image, *header, "--batch-mode", "--key-file", self.key_file]
+        # cryptsetup keeps its re-encryption locks in a folder that only root can write.
+        locks = ["--disable-locks"] if os.geteuid() != 0 else []
+        return [self.image, *header, *locks, "--batch-mode", "--key-file", self.key_file]
 
     def run(self, action: str, *args: Argument, **options: Any) -> subprocess.CompletedProcess[Any]:
         """Runs lea-cryptsetup on the volume, with its passphrase."""
         if action == "reencrypt":
             args = (OFFLINE, *args)
-        result: subprocess.CompletedProcess[Any]
-        result = lea_cryptsetup(self.target, action, *self.arguments, *args, **options)
-        return result
+        return lea_cryptsetup(self.target, action, *self.arguments, *args, **options)
 
     def stock_unlocks(self) -> bool:
         arguments = ["open", "--test-passphrase", *self.arguments]
