@@ -90,7 +90,7 @@ INTERPOSED EVP_CIPHER *EVP_CIPHER_fetch(OSSL_LIB_CTX *ctx, const char *algorithm
 
     EVP_CIPHER *cipher = fetch.call(ctx, algorithm, properties);
 
-    /* ESSIV fetches ECB after the search, so the next search would be the keyslots' one. */
+    /* ESSIV fetches ECB after the search, and must not leave a match for some later one. */
     block_size_is_next = is_ours && cipher != NULL && strstr(algorithm, "-ecb") == NULL;
     return cipher;
 }
