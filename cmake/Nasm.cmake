@@ -1,16 +1,24 @@
-# lea_add_nasm(TARGET FILE...) assembles files of asm/x86_64 into the target.
 enable_language(ASM_NASM)
 
+# lea_add_nasm(TARGET FILE...) assembles files of asm/x86_64 into a target of the current folder.
 function(lea_add_nasm target)
   set(folder ${PROJECT_SOURCE_DIR}/asm/x86_64)
-  list(TRANSFORM ARGN PREPEND ${folder}/ OUTPUT_VARIABLE sources)
   file(GLOB includes CONFIGURE_DEPENDS ${folder}/*.inc)
   # The prefix lets the linker drop mere labels, which a profiler would take for functions.
-  set(options -I${folder}/ -w+all --reproducible --lprefix .L)
+  set(options -f ${CMAKE_ASM_NASM_OBJECT_FORMAT} -w+all --reproducible --lprefix .L)
   if(LEA_WERROR)
     list(APPEND options -w+error)
   endif()
-  target_sources(${target} PRIVATE ${sources})
-  set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS "${options}"
-                                                    OBJECT_DEPENDS "${includes}")
+
+  # NASM records the source's name as given. CMake's own rule would give the builder's full path.
+  foreach(source IN LISTS ARGN)
+    get_filename_component(name ${source} NAME)
+    set(object ${CMAKE_CURRENT_BINARY_DIR}/${name}${CMAKE_C_OUTPUT_EXTENSION})
+    add_custom_command(OUTPUT ${object}
+                       COMMAND ${CMAKE_ASM_NASM_COMPILER} ${options} -o ${object} ${source}
+                       WORKING_DIRECTORY ${folder}
+                       DEPENDS ${folder}/${source} ${includes}
+                       COMMENT "Assembling ${name}" VERBATIM)
+    target_sources(${target} PRIVATE ${object})
+  endforeach()
 endfunction()

@@ -17,11 +17,10 @@ add_library(lea MODULE
   host_linux.c
   params.c
   provider.c
-  random.c)
+  random.c
+  self_test.c)
 set_target_properties(lea PROPERTIES PREFIX "")
 target_compile_definitions(lea PRIVATE LEA_VERSION="${PROJECT_VERSION}")
-# Errors name their source file: keep the builder's folders out of that.
-target_compile_options(lea PRIVATE "-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=")
 
 # OpenSSL's headers but not its library, so that one file loads in every version. The linker
 # refuses any call into libcrypto that slips in.
@@ -29,3 +28,8 @@ target_include_directories(lea SYSTEM PRIVATE ${OPENSSL_INCLUDE_DIR})
 target_link_libraries(lea PRIVATE lea_core ${CMAKE_DL_LIBS})
 target_link_options(lea PRIVATE LINKER:--no-undefined LINKER:--exclude-libs,ALL
                                 LINKER:--discard-locals)
+
+# The module needs no start-up code. Debian's has no CET or BTI note, and would cost it its own.
+if(NOT CMAKE_C_FLAGS MATCHES "-fsanitize|coverage|-fprofile")
+  target_link_options(lea PRIVATE -nostartfiles)
+endif()

@@ -18,6 +18,8 @@ static int init(struct lea_context *context, bool encrypting, const uint8_t *key
 {
     const struct lea_family *family = context->family;
 
+    if (!lea_is_serving(context->provider))
+        return 0;
     if (key != NULL && key_size != context->key_size)
         return refuse_key(context, LEA_BAD_KEY_LENGTH);
     if (iv != NULL && !family->aead && family->iv_size != 0) {
@@ -58,6 +60,8 @@ static int run_step(struct lea_context *context, lea_update_step *step, uint8_t 
     enum lea_status status = LEA_NULL_BUFFER;
 
     *written = 0;
+    if (!lea_is_serving(context->provider))
+        return 0;
     if (in != NULL || size == 0)
         status = step(context, out, written, out != NULL ? capacity : 0, in, size);
     if (status == LEA_OUTPUT_TOO_SMALL && out == NULL)
@@ -86,6 +90,8 @@ int lea_cipher_final(void *cctx, unsigned char *out, size_t *outl, size_t outsiz
     struct lea_context *context = cctx;
 
     *outl = 0;
+    if (!lea_is_serving(context->provider))
+        return 0;
 
     const enum lea_status status = context->family->final(context, out, outl, out ? outsize : 0);
 

@@ -8,6 +8,9 @@
 static struct lea_context *allocate(const struct lea_provider *provider, size_t size,
                                     uint8_t *misalignment)
 {
+    if (!lea_is_serving(provider))
+        return NULL;
+
     uint8_t *memory = provider->core.allocate(size + LEA_CONTEXT_ALIGNMENT - 1, __FILE__, __LINE__);
 
     if (memory == NULL) {

@@ -41,6 +41,7 @@ const OSSL_ITEM lea_reasons[] = {
     {LEA_CTS_TOO_SHORT, "CTS needs at least 16 bytes"},
     {LEA_CTS_SECOND_UPDATE, "CTS takes the whole message in one update"},
     {LEA_CTS_BAD_MODE, "cts_mode must be the string CS1, CS2 or CS3"},
+    {LEA_SELF_TEST_FAILED, "self-test failed, so the provider serves nothing"},
     {0, NULL},
 };
 

@@ -2,6 +2,8 @@
 #ifndef LEA_ERRORS_H
 #define LEA_ERRORS_H
 
+#include <stdbool.h>
+
 #include "lea/status.h"
 #include "provider.h"
 
@@ -16,5 +18,16 @@ extern const OSSL_ITEM lea_reasons[];
 __attribute__((cold, format(printf, 6, 7))) int
 lea_raise(const struct lea_provider *provider, const char *file, int line, const char *function,
           enum lea_status status, const char *format, ...);
+
+/* Whatever would serve a caller asks this first. If it is false, the reason is on the queue. */
+static inline bool lea_is_serving(const struct lea_provider *provider)
+{
+    const char *test = lea_failed_test(provider);
+
+    if (test != NULL)
+        LEA_FAIL_WITH(provider, LEA_SELF_TEST_FAILED, "wrong answer from %s, backend=%s ghash=%s",
+                      test, provider->backend->name, provider->ghash->name);
+    return test == NULL;
+}
 
 #endif

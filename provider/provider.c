@@ -10,6 +10,7 @@
 #include "errors.h"
 #include "host.h"
 #include "params.h"
+#include "self_test.h"
 
 static const OSSL_PARAM *gettable_params(void *provider)
 {
@@ -34,7 +35,7 @@ static bool get_param(const struct lea_provider *provider, OSSL_PARAM *param)
     if (strcmp(param->key, OSSL_PROV_PARAM_BUILDINFO) == 0)
         return lea_param_write_text(param, provider->build_info);
     if (strcmp(param->key, OSSL_PROV_PARAM_STATUS) == 0)
-        return lea_param_write_number(param, 1);
+        return lea_param_write_number(param, lea_failed_test(provider) == NULL);
     return true;
 }
 
@@ -51,7 +52,18 @@ static const OSSL_ALGORITHM *query_operation(void *instance, int operation, int 
     const struct lea_provider *provider = instance;
 
     *no_cache = 0;
-    return operation == OSSL_OP_CIPHER ? provider->ciphers : NULL;
+    /* This queues no error: OpenSSL asks here whenever any provider's cipher is wanted. */
+    return operation == OSSL_OP_CIPHER && !lea_failed_test(provider) ? provider->ciphers : NULL;
+}
+
+static int self_test(void *instance)
+{
+    struct lea_provider *provider = instance;
+    const char *failed = lea_find_wrong_answer(provider->backend, provider->ghash);
+
+    if (failed != NULL)
+        atomic_store_explicit(&provider->failed_test, failed, memory_order_relaxed);
+    return lea_is_serving(provider);
 }
 
 static const OSSL_ITEM *get_reason_strings(void *provider)
@@ -72,6 +84,7 @@ static const OSSL_DISPATCH provider_functions[] = {
     LEA_DISPATCH(PROVIDER_GET_PARAMS, get_params),
     LEA_DISPATCH(PROVIDER_QUERY_OPERATION, query_operation),
     LEA_DISPATCH(PROVIDER_GET_REASON_STRINGS, get_reason_strings),
+    LEA_DISPATCH(PROVIDER_SELF_TEST, self_test),
     LEA_DISPATCH(PROVIDER_TEARDOWN, teardown),
     {0, NULL},
 };
@@ -114,6 +127,16 @@ static void choose_kernels(struct lea_provider *provider)
                    provider->backend->name, provider->ghash->name);
 }
 
+/* The load succeeds regardless: an unloaded provider could give no status and no reason. */
+static void test_at_load(struct lea_provider *provider)
+{
+    const size_t used = strlen(provider->build_info);
+
+    if (!self_test(provider))
+        (void)snprintf(provider->build_info + used, sizeof provider->build_info - used,
+                       " self-test failed: %s", lea_failed_test(provider));
+}
+
 __attribute__((visibility("default"))) int OSSL_provider_init(const OSSL_CORE_HANDLE *handle,
                                                               const OSSL_DISPATCH *in,
                                                               const OSSL_DISPATCH **out,
@@ -132,7 +155,9 @@ __attribute__((visibility("default"))) int OSSL_provider_init(const OSSL_CORE_HA
     provider->handle = handle;
     provider->core = core;
     provider->ciphers = lea_host_is_openssl_enc() ? lea_ciphers_for_enc : lea_ciphers;
+    atomic_init(&provider->failed_test, NULL);
     choose_kernels(provider);
+    test_at_load(provider);
     *out = provider_functions;
     *provctx = provider;
     lea_host_keep_default_provider(handle, in);

@@ -4,6 +4,7 @@
 
 #include <openssl/core.h>
 #include <openssl/core_dispatch.h>
+#include <stdatomic.h>
 
 #include "lea/kernels.h"
 
@@ -22,14 +23,21 @@ struct lea_upcalls {
     OSSL_FUNC_CRYPTO_free_fn *release;
 };
 
-/* Constant once loaded, so threads share it without a lock. */
+/* Constant once loaded, but for one atomic, so threads share it without a lock. */
 struct lea_provider {
     const OSSL_CORE_HANDLE *handle;
     struct lea_upcalls core;
     const struct lea_backend *backend;
     const struct lea_ghash *ghash;
     const OSSL_ALGORITHM *ciphers;
-    char build_info[64];
+    _Atomic(const char *)
+        failed_test; /* NULL until a self-test fails, and then its name for good */
+    char build_info[96];
 };
+
+static inline const char *lea_failed_test(const struct lea_provider *provider)
+{
+    return atomic_load_explicit(&provider->failed_test, memory_order_relaxed);
+}
 
 #endif

@@ -1,30 +1,26 @@
 """The module as a file, and what it tells OpenSSL about itself."""
 
 import re
-import subprocess
 
 import pytest
 
+from support.binary import readelf
 from support.ciphers import ALL_CIPHERS, STREAM, Cipher
 from support.evp import Param
-from support.tools import need
 
 MODE_BITS = 0xF0007  # EVP_CIPH_MODE
 AEAD_FLAG = 0x200000
 
 
-def readelf(target, option):
-    command = [need("readelf"), "--wide", option, target.module]
-    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
-
-
 def test_links_only_libc(target):
-    needed = re.findall(r"\(NEEDED\).*\[(\w+)", readelf(target, "--dynamic"))
+    needed = re.findall(r"\(NEEDED\).*\[(\w+)", readelf(target.module, "--dynamic"))
     assert set(needed) - {"libdl"} == {"libc"}  # glibc before 2.34 keeps dlopen apart
 
 
 def test_exports_only_the_entry_point(target):
-    symbols = re.findall(r"(?:GLOBAL|WEAK) +\w+ +(\w+) +(\S+)", readelf(target, "--dyn-syms"))
+    symbols = re.findall(
+        r"(?:GLOBAL|WEAK) +\w+ +(\w+) +(\S+)", readelf(target.module, "--dyn-syms")
+    )
     assert [name for section, name in symbols if section != "UND"] == ["OSSL_provider_init"]
 
 

@@ -42,6 +42,7 @@ enum lea_status {
     LEA_CTS_TOO_SHORT,
     LEA_CTS_SECOND_UPDATE,
     LEA_CTS_BAD_MODE,
+    LEA_SELF_TEST_FAILED,
     LEA_STATUS_COUNT
 };
 

@@ -285,6 +285,20 @@ static struct reply free_context(void)
     return (struct reply){.status = 1};
 }
 
+static struct reply self_test(void)
+{
+    return (struct reply){.status = crypto.OSSL_PROVIDER_self_test(lea)};
+}
+
+static struct reply provider_status(void)
+{
+    int status = -1;
+    OSSL_PARAM params[] = {OSSL_PARAM_int("status", &status), OSSL_PARAM_END};
+
+    crypto.OSSL_PROVIDER_get_params(lea, params);
+    return (struct reply){.status = status};
+}
+
 /* The commands below go around EVP, which never passes on a wrong size, to the dispatch table. */
 static const OSSL_DISPATCH *direct_table;
 static void *direct_context;
@@ -377,6 +391,8 @@ static const struct {
     {"copy", copy},
     {"free", free_context},
     {"describe", describe},
+    {"self-test", self_test},
+    {"status", provider_status},
     {"direct-init", direct_init},
     {"direct-update", direct_update},
     {"direct-final", direct_final},

@@ -28,8 +28,10 @@
     X(EVP_CipherInit_ex2)                                                                          \
     X(EVP_CipherUpdate)                                                                            \
     X(OSSL_PROVIDER_get0_provider_ctx)                                                             \
+    X(OSSL_PROVIDER_get_params)                                                                    \
     X(OSSL_PROVIDER_load)                                                                          \
     X(OSSL_PROVIDER_query_operation)                                                               \
+    X(OSSL_PROVIDER_self_test)                                                                     \
     X(OSSL_PROVIDER_unload)
 
 struct libcrypto {

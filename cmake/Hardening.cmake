@@ -1,0 +1,30 @@
+# Defences for every target, where the toolchain has them. test/test_hardening.py reads them back.
+include(CheckCCompilerFlag)
+
+function(lea_add_flag_if_known flag)
+  string(MAKE_C_IDENTIFIER "LEA_HAS${flag}" result)
+  check_c_compiler_flag("-Werror ${flag}" ${result})
+  if(${result})
+    add_compile_options("$<$<COMPILE_LANGUAGE:C>:${flag}>")
+  endif()
+endfunction()
+
+lea_add_flag_if_known(-fstack-protector-strong)
+lea_add_flag_if_known(-fstack-clash-protection)
+lea_add_flag_if_known(-fcf-protection=full)
+lea_add_flag_if_known(-mbranch-protection=standard)
+lea_add_flag_if_known(-fasynchronous-unwind-tables)
+
+# It needs optimisation, and hides errors from sanitizers. A distribution's own level stands.
+if(NOT CMAKE_C_FLAGS MATCHES "_FORTIFY_SOURCE|-fsanitize")
+  set(optimised_c "$<AND:$<COMPILE_LANGUAGE:C>,$<CONFIG:Release,RelWithDebInfo,MinSizeRel>>")
+  add_compile_options("$<${optimised_c}:-U_FORTIFY_SOURCE;-D_FORTIFY_SOURCE=2>")
+endif()
+
+# Errors and debugging information name source files: the builder's folders stay out of both.
+add_compile_options("$<$<COMPILE_LANGUAGE:C>:-ffile-prefix-map=${PROJECT_SOURCE_DIR}/=>"
+                    "$<$<COMPILE_LANGUAGE:C>:-ffile-prefix-map=${PROJECT_BINARY_DIR}=.>")
+
+if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+  add_link_options(LINKER:-z,relro,-z,now,-z,noexecstack)
+endif()
