@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "errors.h"
+#include "lea/residue.h"
 
 /* Someone who typed too few digits learns from this how many are needed. */
 static int refuse_key(const struct lea_context *context, enum lea_status status)
@@ -33,6 +34,7 @@ static int init(struct lea_context *context, bool encrypting, const uint8_t *key
 
     const enum lea_status status = family->init(context, key, iv, iv_size);
 
+    lea_clear_registers();
     if (status == LEA_XTS_ZERO_HALF)
         return refuse_key(context, status);
     if (status != LEA_OK)
@@ -64,6 +66,7 @@ static int run_step(struct lea_context *context, lea_update_step *step, uint8_t 
         return 0;
     if (in != NULL || size == 0)
         status = step(context, out, written, out != NULL ? capacity : 0, in, size);
+    lea_clear_registers();
     if (status == LEA_OUTPUT_TOO_SMALL && out == NULL)
         status = LEA_NULL_BUFFER;
     return status == LEA_OK ? 1 : LEA_FAIL(context->provider, status);
@@ -95,6 +98,7 @@ int lea_cipher_final(void *cctx, unsigned char *out, size_t *outl, size_t outsiz
 
     const enum lea_status status = context->family->final(context, out, outl, out ? outsize : 0);
 
+    lea_clear_registers();
     return status == LEA_OK ? 1 : LEA_FAIL(context->provider, status);
 }
 

@@ -3,6 +3,7 @@
 #include "errors.h"
 #include "family.h"
 #include "lea/bytes.h"
+#include "lea/residue.h"
 
 /* Memory comes from libcrypto, so an application's own allocator (which may lock it) applies. */
 static struct lea_context *allocate(const struct lea_provider *provider, size_t size,
@@ -48,7 +49,7 @@ void *lea_context_duplicate(void *cctx)
 
     if (copy == NULL)
         return NULL;
-    memcpy(copy, original, size);
+    lea_copy_secret(copy, original, size);
     copy->misalignment = misalignment;
     return copy;
 }

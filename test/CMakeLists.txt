@@ -24,6 +24,15 @@ endif()
 add_executable(fscrypt_decrypt ${PROJECT_SOURCE_DIR}/docs/examples/fscrypt_decrypt.c)
 target_link_libraries(fscrypt_decrypt PRIVATE OpenSSL::Crypto)
 
+# It runs under Valgrind if it was built with Valgrind's headers. Its memcpy stands in for the C
+# library's, and lazy binding would write over the stack that it inspects.
+find_package(Threads REQUIRED)
+add_executable(secrets_driver programs/secrets_driver.c programs/traces.c)
+target_link_libraries(secrets_driver PRIVATE test_protocol lea_core OpenSSL::Crypto
+                                             Threads::Threads)
+target_link_options(secrets_driver PRIVATE LINKER:-z,now)
+set_target_properties(secrets_driver PROPERTIES ENABLE_EXPORTS ON)
+
 add_executable(host_probe programs/host_probe.c)
 target_link_libraries(host_probe PRIVATE OpenSSL::Crypto)
 
@@ -33,3 +42,5 @@ if(LEA_ARCH STREQUAL "X86_64")
 endif()
 
 add_subdirectory(checker)
+add_subdirectory(load)
+add_subdirectory(fuzz)

@@ -23,10 +23,7 @@ static inline uint32_t lea_mask_less(uint32_t a, uint32_t b)
  * The one door through which something computed from secrets becomes public, so that code may
  * branch on it. Only a final verdict or length passes: what the caller learns in any case.
  */
-static inline uint32_t lea_declassify(uint32_t verdict)
-{
-    return lea_opaque(verdict);
-}
+uint32_t lea_declassify(uint32_t verdict);
 
 /* Reads every byte, and reveals only the answer. */
 static inline bool lea_secrets_equal(const uint8_t *a, const uint8_t *b, size_t size)

@@ -8,6 +8,7 @@
  */
 #include "backends.h"
 #include "lea/bytes.h"
+#include "lea/residue.h"
 
 struct wide {
     uint64_t low, high;
@@ -66,7 +67,7 @@ static inline struct wide multiply(struct wide a, struct wide b)
     return reduce_word(middle.low, (struct wide){middle.high, high.high});
 }
 
-void lea_portable_ghash_init(struct lea_ghash_key *key, const uint8_t h[LEA_BLOCK_SIZE])
+static LEA_SPILLS void ghash_init(struct lea_ghash_key *key, const uint8_t h[LEA_BLOCK_SIZE])
 {
     const uint64_t high = lea_load_be64(h);
     const uint64_t low = lea_load_be64(h + 8);
@@ -76,8 +77,8 @@ void lea_portable_ghash_init(struct lea_ghash_key *key, const uint8_t h[LEA_BLOC
     key->words[1] = (high << 1 | low >> 63) ^ (overflow & 0xc200000000000000);
 }
 
-void lea_portable_ghash_update(const struct lea_ghash_key *key, uint8_t digest[LEA_BLOCK_SIZE],
-                               const uint8_t *in, size_t blocks)
+static LEA_SPILLS void ghash_update(const struct lea_ghash_key *key, uint8_t digest[LEA_BLOCK_SIZE],
+                                    const uint8_t *in, size_t blocks)
 {
     const struct wide h = {key->words[0], key->words[1]};
     struct wide sum = {lea_load_be64(digest + 8), lea_load_be64(digest)};
@@ -89,4 +90,17 @@ void lea_portable_ghash_update(const struct lea_ghash_key *key, uint8_t digest[L
     }
     lea_store_be64(digest, sum.high);
     lea_store_be64(digest + 8, sum.low);
+}
+
+void lea_portable_ghash_init(struct lea_ghash_key *key, const uint8_t h[LEA_BLOCK_SIZE])
+{
+    ghash_init(key, h);
+    lea_clear_spills();
+}
+
+void lea_portable_ghash_update(const struct lea_ghash_key *key, uint8_t digest[LEA_BLOCK_SIZE],
+                               const uint8_t *in, size_t blocks)
+{
+    ghash_update(key, digest, in, blocks);
+    lea_clear_spills();
 }

@@ -1,6 +1,7 @@
 #include "lea/key.h"
 
 #include "lea/bytes.h"
+#include "lea/residue.h"
 #include "rotate.h"
 
 _Static_assert(offsetof(struct lea_key, words) == 0, "the assembly relies on this offset");
@@ -64,7 +65,7 @@ expand_long(struct lea_key *key, const uint8_t *bytes, unsigned key_words, unsig
     key->rounds = rounds;
 }
 
-void lea_set_encrypt_key(struct lea_key *key, const uint8_t *bytes, size_t size)
+static LEA_SPILLS void expand(struct lea_key *key, const uint8_t *bytes, size_t size)
 {
     if (size == 16)
         expand_128(key, bytes);
@@ -74,11 +75,10 @@ void lea_set_encrypt_key(struct lea_key *key, const uint8_t *bytes, size_t size)
         expand_long(key, bytes, 8, 32);
 }
 
-void lea_set_key(struct lea_key *key, const uint8_t *bytes, size_t size)
+static LEA_SPILLS void merge(struct lea_key *key)
 {
     uint32_t above = 0;
 
-    lea_set_encrypt_key(key, bytes, size);
     for (size_t round = key->rounds; round-- > 0;) {
         const uint32_t *words = key->words[round];
 
@@ -87,4 +87,17 @@ void lea_set_key(struct lea_key *key, const uint8_t *bytes, size_t size)
         key->merged[round][2] = words[3] ^ words[4];
         above = words[5];
     }
+}
+
+void lea_set_encrypt_key(struct lea_key *key, const uint8_t *bytes, size_t size)
+{
+    expand(key, bytes, size);
+    lea_clear_spills();
+}
+
+void lea_set_key(struct lea_key *key, const uint8_t *bytes, size_t size)
+{
+    expand(key, bytes, size);
+    merge(key);
+    lea_clear_spills();
 }

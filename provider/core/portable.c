@@ -1,6 +1,7 @@
 /* The kernels in plain C, a block at a time: the reference for the others, and the fallback. */
 #include "backends.h"
 #include "lea/bytes.h"
+#include "lea/residue.h"
 #include "rotate.h"
 
 /* Four little-endian words. Passed by value, so that a block lives in registers. */
@@ -74,27 +75,27 @@ static inline struct block next_tweak(struct block t)
                           t.x2 << 1 | t.x1 >> 31, t.x3 << 1 | t.x2 >> 31};
 }
 
-void lea_portable_encrypt_block(const struct lea_key *key, uint8_t *out, const uint8_t *in)
+static LEA_SPILLS void encrypt_block(const struct lea_key *key, uint8_t *out, const uint8_t *in)
 {
     store(out, encrypt(key, load(in)));
 }
 
-void lea_portable_ecb_encrypt(const struct lea_key *key, uint8_t *out, const uint8_t *in,
-                              size_t blocks)
+static LEA_SPILLS void ecb_encrypt(const struct lea_key *key, uint8_t *out, const uint8_t *in,
+                                   size_t blocks)
 {
     for (size_t at = 0; at < blocks * LEA_BLOCK_SIZE; at += LEA_BLOCK_SIZE)
         store(out + at, encrypt(key, load(in + at)));
 }
 
-void lea_portable_ecb_decrypt(const struct lea_key *key, uint8_t *out, const uint8_t *in,
-                              size_t blocks)
+static LEA_SPILLS void ecb_decrypt(const struct lea_key *key, uint8_t *out, const uint8_t *in,
+                                   size_t blocks)
 {
     for (size_t at = 0; at < blocks * LEA_BLOCK_SIZE; at += LEA_BLOCK_SIZE)
         store(out + at, decrypt(key, load(in + at)));
 }
 
-void lea_portable_cbc_encrypt(const struct lea_key *key, uint8_t *out, const uint8_t *in,
-                              size_t blocks, uint8_t state[LEA_BLOCK_SIZE])
+static LEA_SPILLS void cbc_encrypt(const struct lea_key *key, uint8_t *out, const uint8_t *in,
+                                   size_t blocks, uint8_t state[LEA_BLOCK_SIZE])
 {
     struct block chain = load(state);
 
@@ -105,8 +106,8 @@ void lea_portable_cbc_encrypt(const struct lea_key *key, uint8_t *out, const uin
     store(state, chain);
 }
 
-void lea_portable_cbc_decrypt(const struct lea_key *key, uint8_t *out, const uint8_t *in,
-                              size_t blocks, uint8_t state[LEA_BLOCK_SIZE])
+static LEA_SPILLS void cbc_decrypt(const struct lea_key *key, uint8_t *out, const uint8_t *in,
+                                   size_t blocks, uint8_t state[LEA_BLOCK_SIZE])
 {
     for (size_t at = 0; at < blocks * LEA_BLOCK_SIZE; at += LEA_BLOCK_SIZE) {
         const struct block ciphertext = load(in + at);
@@ -116,8 +117,8 @@ void lea_portable_cbc_decrypt(const struct lea_key *key, uint8_t *out, const uin
     }
 }
 
-void lea_portable_ctr32(const struct lea_key *key, uint8_t *out, const uint8_t *in, size_t blocks,
-                        uint8_t state[LEA_BLOCK_SIZE])
+static LEA_SPILLS void ctr32(const struct lea_key *key, uint8_t *out, const uint8_t *in,
+                             size_t blocks, uint8_t state[LEA_BLOCK_SIZE])
 {
     for (size_t at = 0; at < blocks * LEA_BLOCK_SIZE; at += LEA_BLOCK_SIZE) {
         store(out + at, mix(encrypt(key, load(state)), load(in + at)));
@@ -125,8 +126,8 @@ void lea_portable_ctr32(const struct lea_key *key, uint8_t *out, const uint8_t *
     }
 }
 
-void lea_portable_xts_encrypt(const struct lea_key *key, uint8_t *out, const uint8_t *in,
-                              size_t blocks, uint8_t state[LEA_BLOCK_SIZE])
+static LEA_SPILLS void xts_encrypt(const struct lea_key *key, uint8_t *out, const uint8_t *in,
+                                   size_t blocks, uint8_t state[LEA_BLOCK_SIZE])
 {
     for (size_t at = 0; at < blocks * LEA_BLOCK_SIZE; at += LEA_BLOCK_SIZE) {
         const struct block tweak = load(state);
@@ -136,8 +137,8 @@ void lea_portable_xts_encrypt(const struct lea_key *key, uint8_t *out, const uin
     }
 }
 
-void lea_portable_xts_decrypt(const struct lea_key *key, uint8_t *out, const uint8_t *in,
-                              size_t blocks, uint8_t state[LEA_BLOCK_SIZE])
+static LEA_SPILLS void xts_decrypt(const struct lea_key *key, uint8_t *out, const uint8_t *in,
+                                   size_t blocks, uint8_t state[LEA_BLOCK_SIZE])
 {
     for (size_t at = 0; at < blocks * LEA_BLOCK_SIZE; at += LEA_BLOCK_SIZE) {
         const struct block tweak = load(state);
@@ -147,9 +148,9 @@ void lea_portable_xts_decrypt(const struct lea_key *key, uint8_t *out, const uin
     }
 }
 
-static void each_sector(lea_mode_kernel *xts, const struct lea_key *key, uint8_t *out,
-                        const uint8_t *in, size_t blocks, const uint8_t *tweaks,
-                        size_t sector_blocks)
+static LEA_SPILLS void each_sector(lea_mode_kernel *xts, const struct lea_key *key, uint8_t *out,
+                                   const uint8_t *in, size_t blocks, const uint8_t *tweaks,
+                                   size_t sector_blocks)
 {
     uint8_t tweak[LEA_BLOCK_SIZE];
 
@@ -160,14 +161,73 @@ static void each_sector(lea_mode_kernel *xts, const struct lea_key *key, uint8_t
     lea_wipe(tweak, sizeof tweak);
 }
 
+/* The entry points: each does its work one frame down, and then clears that frame. */
+
+void lea_portable_encrypt_block(const struct lea_key *key, uint8_t *out, const uint8_t *in)
+{
+    encrypt_block(key, out, in);
+    lea_clear_spills();
+}
+
+void lea_portable_ecb_encrypt(const struct lea_key *key, uint8_t *out, const uint8_t *in,
+                              size_t blocks)
+{
+    ecb_encrypt(key, out, in, blocks);
+    lea_clear_spills();
+}
+
+void lea_portable_ecb_decrypt(const struct lea_key *key, uint8_t *out, const uint8_t *in,
+                              size_t blocks)
+{
+    ecb_decrypt(key, out, in, blocks);
+    lea_clear_spills();
+}
+
+void lea_portable_cbc_encrypt(const struct lea_key *key, uint8_t *out, const uint8_t *in,
+                              size_t blocks, uint8_t state[LEA_BLOCK_SIZE])
+{
+    cbc_encrypt(key, out, in, blocks, state);
+    lea_clear_spills();
+}
+
+void lea_portable_cbc_decrypt(const struct lea_key *key, uint8_t *out, const uint8_t *in,
+                              size_t blocks, uint8_t state[LEA_BLOCK_SIZE])
+{
+    cbc_decrypt(key, out, in, blocks, state);
+    lea_clear_spills();
+}
+
+void lea_portable_ctr32(const struct lea_key *key, uint8_t *out, const uint8_t *in, size_t blocks,
+                        uint8_t state[LEA_BLOCK_SIZE])
+{
+    ctr32(key, out, in, blocks, state);
+    lea_clear_spills();
+}
+
+void lea_portable_xts_encrypt(const struct lea_key *key, uint8_t *out, const uint8_t *in,
+                              size_t blocks, uint8_t state[LEA_BLOCK_SIZE])
+{
+    xts_encrypt(key, out, in, blocks, state);
+    lea_clear_spills();
+}
+
+void lea_portable_xts_decrypt(const struct lea_key *key, uint8_t *out, const uint8_t *in,
+                              size_t blocks, uint8_t state[LEA_BLOCK_SIZE])
+{
+    xts_decrypt(key, out, in, blocks, state);
+    lea_clear_spills();
+}
+
 void lea_portable_xts_encrypt_sectors(const struct lea_key *key, uint8_t *out, const uint8_t *in,
                                       size_t blocks, const uint8_t *tweaks, size_t sector_blocks)
 {
-    each_sector(lea_portable_xts_encrypt, key, out, in, blocks, tweaks, sector_blocks);
+    each_sector(xts_encrypt, key, out, in, blocks, tweaks, sector_blocks);
+    lea_clear_spills();
 }
 
 void lea_portable_xts_decrypt_sectors(const struct lea_key *key, uint8_t *out, const uint8_t *in,
                                       size_t blocks, const uint8_t *tweaks, size_t sector_blocks)
 {
-    each_sector(lea_portable_xts_decrypt, key, out, in, blocks, tweaks, sector_blocks);
+    each_sector(xts_decrypt, key, out, in, blocks, tweaks, sector_blocks);
+    lea_clear_spills();
 }

@@ -1,0 +1,1 @@
+"""A proof, from the disassembly, that no branch or address depends on a secret."""

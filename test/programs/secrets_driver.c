@@ -1,0 +1,240 @@
+/*
+ * Makes one EVP call a request, and watches what happens to the secrets in it.
+ *
+ *   secrets_driver traces      a reply also has the call's traces: see traces.h
+ *   secrets_driver valgrind    secrets are marked undefined, and lea_declassify's result defined
+ *   secrets_driver valgrind-without-declassifying
+ *
+ * A call is CALL NAME NUMBER SECRET PUBLIC, in the protocol of protocol.h, and `calls` lists them.
+ * Its reply is 1 or 0 for success, and the length of the output. Two other requests make no call:
+ * `backend` gives the build info, and `heap` the heap since the last `new`.
+ */
+#include <openssl/core_names.h>
+#include <openssl/evp.h>
+#include <openssl/provider.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "lea/names.h"
+#include "protocol.h"
+#include "traces.h"
+
+static bool declassifying;
+
+#if __has_include(<valgrind/memcheck.h>)
+#include <valgrind/memcheck.h>
+
+/* Valgrind runs this in place of the module's function. NONE stands for files without a soname. */
+#define DECLASSIFY I_REPLACE_SONAME_FNNAME_ZU(NONE, lea_declassify)
+uint32_t DECLASSIFY(uint32_t verdict);
+__attribute__((used, visibility("default"))) uint32_t DECLASSIFY(uint32_t verdict)
+{
+    if (declassifying)
+        (void)VALGRIND_MAKE_MEM_DEFINED(&verdict, sizeof verdict);
+    return verdict;
+}
+
+static void classify(struct buffer secret)
+{
+    if (!RUNNING_ON_VALGRIND)
+        die("not under Valgrind");
+    (void)VALGRIND_MAKE_MEM_UNDEFINED(secret.data, secret.size);
+}
+#else
+static void classify(struct buffer secret)
+{
+    (void)secret;
+    die("built without Valgrind's headers");
+}
+#endif
+
+static EVP_CIPHER_CTX *context;
+
+static struct {
+    int (*call)(void);
+    const char *name;
+    size_t number;
+    struct buffer secret, public, out;
+    int succeeded, written;
+} request;
+
+static int new_context(void)
+{
+    EVP_CIPHER *cipher = EVP_CIPHER_fetch(NULL, request.name, LEA_PROVIDER_PROPERTY);
+
+    forget_the_heap();
+    context = EVP_CIPHER_CTX_new();
+
+    const int result = EVP_CipherInit_ex2(context, cipher, NULL, NULL, (int)request.number, NULL);
+
+    EVP_CIPHER_free(cipher);
+    return result;
+}
+
+static int init(void)
+{
+    return EVP_CipherInit_ex2(context, NULL, request.secret.data, request.public.data, -1, NULL);
+}
+
+static int set(OSSL_PARAM param)
+{
+    return EVP_CIPHER_CTX_set_params(context, (OSSL_PARAM[]){param, OSSL_PARAM_END});
+}
+
+static int set_number(void)
+{
+    return set(OSSL_PARAM_construct_size_t(request.name, &request.number));
+}
+
+static int set_octets(void)
+{
+    const struct buffer value = request.secret.data != NULL ? request.secret : request.public;
+
+    return set(OSSL_PARAM_construct_octet_string(request.name, value.data, value.size));
+}
+
+static int set_string(void)
+{
+    return set(OSSL_PARAM_construct_utf8_string(request.name, (char *)request.public.data,
+                                                request.public.size));
+}
+
+static int get_octets(void)
+{
+    OSSL_PARAM params[] = {
+        OSSL_PARAM_construct_octet_string(request.name, request.out.data, request.number),
+        OSSL_PARAM_END,
+    };
+
+    return EVP_CIPHER_CTX_get_params(context, params);
+}
+
+static int update_into(uint8_t *out)
+{
+    return EVP_CipherUpdate(context, out, &request.written, request.secret.data,
+                            (int)request.secret.size);
+}
+
+static int add_aad(void)
+{
+    return update_into(NULL);
+}
+
+static int update(void)
+{
+    return update_into(request.out.data);
+}
+
+static int update_in_place(void)
+{
+    return update_into(request.secret.data);
+}
+
+static int final(void)
+{
+    return EVP_CipherFinal_ex(context, request.out.data, &request.written);
+}
+
+static int free_context(void)
+{
+    EVP_CIPHER_CTX_free(context);
+    context = NULL;
+    return 1;
+}
+
+/* Goes on with a copy. */
+static int copy(void)
+{
+    EVP_CIPHER_CTX *duplicate = EVP_CIPHER_CTX_new();
+    const int result = EVP_CIPHER_CTX_copy(duplicate, context);
+
+    free_context();
+    context = duplicate;
+    return result;
+}
+
+static const struct {
+    const char *word;
+    int (*call)(void);
+} calls[] = {
+    {"new", new_context},   {"init", init},         {"number", set_number},
+    {"octets", set_octets}, {"string", set_string}, {"get", get_octets},
+    {"aad", add_aad},       {"update", update},     {"in-place", update_in_place},
+    {"final", final},       {"copy", copy},         {"free", free_context},
+};
+
+static void read_call(const char *word)
+{
+    request.call = NULL;
+    for (size_t i = 0; i < sizeof calls / sizeof calls[0]; i++)
+        if (strcmp(word, calls[i].word) == 0)
+            request.call = calls[i].call;
+    if (request.call == NULL)
+        die("no such call");
+    request.name = read_word();
+    request.number = (size_t)read_number();
+    request.secret = read_bytes();
+    request.public = read_bytes();
+    request.out = new_buffer(request.secret.size + EVP_MAX_BLOCK_LENGTH, 0);
+    request.written = 0;
+}
+
+static void make_call(void)
+{
+    request.succeeded = request.call() > 0;
+}
+
+static void answer_call(bool tracing)
+{
+    if (tracing) {
+        call_traced(make_call);
+    } else {
+        classify(request.secret);
+        make_call();
+    }
+    (void)printf("%d %d", request.succeeded, request.written);
+    if (tracing)
+        write_call_traces();
+}
+
+static void write_backend(const OSSL_PROVIDER *provider)
+{
+    char *info = NULL;
+    OSSL_PARAM params[] = {OSSL_PARAM_utf8_ptr(OSSL_PROV_PARAM_BUILDINFO, &info, 0),
+                           OSSL_PARAM_END};
+
+    if (!OSSL_PROVIDER_get_params(provider, params))
+        die("no build info");
+    (void)fputs(info, stdout);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc != 2)
+        die("usage: secrets_driver traces|valgrind|valgrind-without-declassifying");
+
+    const bool tracing = strcmp(argv[1], "traces") == 0;
+
+    declassifying = strcmp(argv[1], "valgrind") == 0;
+    if (tracing)
+        keep_the_heap();
+
+    OSSL_PROVIDER *provider = OSSL_PROVIDER_load(NULL, LEA_PROVIDER_NAME);
+
+    if (provider == NULL)
+        die("can't load the provider");
+    while (begin_request()) {
+        const char *word = read_word();
+
+        if (strcmp(word, "backend") == 0) {
+            write_backend(provider);
+        } else if (strcmp(word, "heap") == 0) {
+            write_heap();
+        } else {
+            read_call(word);
+            answer_call(tracing);
+        }
+        end_request();
+    }
+    return !OSSL_PROVIDER_unload(provider);
+}

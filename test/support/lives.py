@@ -1,0 +1,202 @@
+"""The lives of contexts, call by call, through every path that handles a secret.
+
+secrets_driver runs them. A new mode gets the common ones from its row in ciphers.py.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from support.ciphers import BLOCK, CTS, STREAM, TAG_SIZE, Cipher, Keyed, sample, split, xor
+from support.evp import DECRYPT, ENCRYPT
+from support.oracle import Oracle
+from support.protocol import Conversation
+
+# A lone block, each kind of tail, CTR's and GCM's short paths, and several of the widest passes.
+LENGTHS = (1, 16, 17, 47, 64, 250, 1024, 3200 + 13)
+QUICK_LENGTHS = (16, 47, 1024 + 13)
+AEAD_MODES = ("GCM",)
+ONE_UPDATE_MODES = ("XTS", CTS)
+
+
+@dataclass(frozen=True)
+class Call:
+    what: str
+    name: str = "-"
+    number: int = 0
+    secret: bytes | None = None
+    public: bytes | None = None
+    succeeds: bool = True
+
+    def make(self, driver: Conversation) -> list[str]:
+        """Returns the traces, if the driver collects them."""
+        reply = driver.ask(self.what, self.name, self.number, self.secret, self.public).split(" ")
+        assert reply[0] == str(int(self.succeeds)), f"the wrong outcome of {self.what} {self.name}"
+        return reply[2:]
+
+
+@dataclass(frozen=True)
+class Life:
+    title: str
+    keyed: Keyed
+    length: int  # of the text
+    calls: Sequence[Call]  # from `new` to `free`
+    unit_size: int = 0
+
+
+@dataclass(frozen=True)
+class Author:
+    """Writes one cipher's lives. Another seed gives the same lives with other keys."""
+
+    oracle: Oracle
+    keyed: Keyed
+    lengths: Sequence[int]
+
+    def life(self, title: str, direction: int, length: int, *calls: Call, unit: int = 0) -> Life:
+        cipher, iv = self.keyed.cipher, self.keyed.iv
+        start = [Call("new", cipher.name, direction)]
+        if len(iv) != cipher.iv_size:
+            start.append(Call("number", "ivlen", len(iv)))
+        if all(call.what != "init" for call in calls):
+            start.append(Call("init", secret=self.keyed.key, public=iv or None))
+        if cipher.pads:
+            start.append(Call("number", "padding", int(self.keyed.padding)))
+        if self.keyed.aad:
+            start.append(Call("aad", secret=self.keyed.aad))
+        verb = "encrypting" if direction == ENCRYPT else "decrypting"
+        title = f"{cipher.name}, {verb} {length} bytes, {title}"
+        return Life(title, self.keyed, length, [*start, *calls, Call("free")], unit)
+
+    def but(self, keyed: Keyed) -> Author:
+        return replace(self, keyed=keyed)
+
+    def both_ways(
+        self, title: str, length: int, *first: Call, cuts: Sequence[int] = (), unit: int = 0
+    ) -> Iterator[Life]:
+        text = sample(length)
+        sealed = self.oracle.expect(self.keyed, text)
+        get_tag, set_tag = [], []
+        if self.keyed.cipher.mode in AEAD_MODES:
+            get_tag = [Call("get", "tag", TAG_SIZE)]
+            sealed, set_tag = sealed[:length], [Call("octets", "tag", secret=sealed[length:])]
+
+        def updates(data: bytes) -> list[Call]:
+            head, *rest = (Call("update", secret=piece) for piece in split(data, cuts))
+            return [*first, head, *([Call("copy")] if rest else []), *rest, Call("final")]
+
+        yield self.life(title, ENCRYPT, length, *updates(text), *get_tag, unit=unit)
+        yield self.life(title, DECRYPT, length, *set_tag, *updates(sealed), unit=unit)
+
+
+def _common(author: Author) -> Iterator[Life]:
+    cipher = author.keyed.cipher
+    yield author.life("a key alone", ENCRYPT, 0, Call("copy"))
+    for length in author.lengths:
+        whole = length if cipher.takes(length) else length + -length % BLOCK
+        yield from author.both_ways("whole", whole)
+    if cipher.mode not in ONE_UPDATE_MODES:
+        yield from author.both_ways("in pieces", 400, cuts=(1, 20, 32, 33, 350))
+
+
+def _padding(author: Author) -> Iterator[Life]:
+    padded = author.but(replace(author.keyed, padding=True))
+    for length in (0, 15, 37):
+        yield from padded.both_ways("padded", length)
+    for ending in (b"\0", b"\x11", b"\xff", b"\2\3\3"):
+        sealed = author.oracle.expect(author.keyed, sample(2 * BLOCK - len(ending)) + ending)
+        calls = Call("update", secret=sealed), Call("final", succeeds=False)
+        yield padded.life(f"bad padding {ending.hex()}", DECRYPT, len(sealed), *calls)
+    calls = Call("update", secret=sample(21)), Call("final", succeeds=False)
+    yield author.life("a partial block", ENCRYPT, 21, *calls)
+
+
+def _resumed_counter(author: Author) -> Iterator[Life]:
+    yield author.life("resumed", ENCRYPT, 0, Call("number", "num", 5))
+
+
+def _stealing_variants(author: Author) -> Iterator[Life]:
+    for variant in (b"CS2", b"CS3"):
+        choice = Call("string", "cts_mode", public=variant)
+        for length in (48, 53):
+            yield from author.both_ways(variant.decode(), length, choice)
+
+
+def _key_halves(author: Author) -> Iterator[Life]:
+    keyed = author.keyed
+    half = keyed.key[: len(keyed.key) // 2]
+    keys = {"equal halves": half + half}
+    if keyed.cipher.mode == STREAM:
+        keys["a zero half"] = half + bytes(len(half))
+    for title, key in keys.items():
+        for direction in (ENCRYPT, DECRYPT):
+            init = Call("init", secret=key, public=keyed.iv, succeeds=direction == DECRYPT)
+            yield author.life(title, direction, 0, init)
+
+
+def _data_units(author: Author) -> Iterator[Life]:
+    for unit, count in ((16, 5), (48, 3), (512, 3)):
+        choice = Call("number", "data-unit-size", unit)
+        yield from author.both_ways(f"units of {unit}", unit * count, choice, unit=unit)
+    yield author.life("too short", ENCRYPT, 5, Call("update", secret=sample(5), succeeds=False))
+
+
+def _tags(author: Author) -> Iterator[Life]:
+    author = author.but(replace(author.keyed, aad=sample(301, "AAD")))
+    for length in (0, 100):
+        yield from author.both_ways("with AAD", length)
+    sealed = author.oracle.expect(author.keyed, sample(50))
+    text, tag = sealed[:-TAG_SIZE], sealed[-TAG_SIZE:]
+    for size, wrong in ((12, None), (16, 0), (16, 15), (4, 3)):
+        given = xor(tag[:size], bytes(at == wrong for at in range(size)))
+        calls = Call("octets", "tag", secret=given), Call("update", secret=text)
+        title = f"a tag of {size}, wrong at {wrong}"
+        yield author.life(title, DECRYPT, len(text), *calls, Call("final", succeeds=wrong is None))
+
+
+def _hashed_ivs(author: Author) -> Iterator[Life]:
+    for size in (1, 16, 61):
+        other = author.but(replace(author.keyed, iv=(author.keyed.iv * 6)[:size]))
+        for length in (5, 700):
+            yield from other.both_ways(f"an IV of {size}", length)
+
+
+def _tls_records(author: Author) -> Iterator[Life]:
+    iv, text = author.keyed.iv, sample(70)
+
+    def header(length: int) -> bytes:
+        return sample(11, "header") + length.to_bytes(2, "big")
+
+    def record(title: str, direction: int, data: bytes, length: int, good: bool = True) -> Life:
+        fixed = Call("octets", "tlsivfixed", public=iv[:4])
+        announced = Call("octets", "tlsaad", public=header(length))
+        update = Call("in-place", secret=data, succeeds=good)
+        return author.life(title, direction, len(text), fixed, announced, update)
+
+    sealed = iv[4:] + author.oracle.expect(replace(author.keyed, aad=header(len(text))), text)
+    yield record("a TLS record", DECRYPT, sealed, len(sealed))
+    yield record("a forged TLS record", DECRYPT, sealed[:-4] + b"fake", len(sealed), good=False)
+    yield record("a TLS record", ENCRYPT, bytes(8) + text + bytes(TAG_SIZE), 8 + len(text))
+
+    # These controls begin a message, and so hash a long IV, outside any update.
+    long_iv = iv + iv[:4]
+    other = author.but(replace(author.keyed, iv=long_iv))
+    fixed = Call("octets", "tlsivfixed", public=long_iv[:8])
+    explicit = Call("octets", "tlsivinv", public=long_iv[8:])
+    yield other.life("a long explicit IV", DECRYPT, 0, fixed, explicit)
+
+
+PARTICULAR: dict[str, list[Callable[[Author], Iterator[Life]]]] = {
+    "ECB": [_padding],
+    "CBC": [_padding],
+    "CTR": [_resumed_counter],
+    CTS: [_stealing_variants],
+    "XTS": [_key_halves, _data_units],
+    STREAM: [_key_halves],
+    "GCM": [_tags, _hashed_ivs, _tls_records],
+}
+
+
+def lives(oracle: Oracle, cipher: Cipher, lengths: Sequence[int], seed: int = 0) -> list[Life]:
+    author = Author(oracle, cipher.keyed(seed), lengths)
+    return [life for kind in (_common, *PARTICULAR.get(cipher.mode, [])) for life in kind(author)]

@@ -1,0 +1,125 @@
+"""The secrets of a context's life, worked out from the standards, as words to search memory for."""
+
+import functools
+import struct
+from collections.abc import Iterable
+
+from support.ciphers import BLOCK, STREAM, sample, xor
+from support.lives import Life
+from support.oracle import Oracle
+
+WORD = 2**32 - 1
+DELTA = struct.unpack(
+    ">8I", bytes.fromhex("c3efe9db44626b0279e27c8a78df30ec715ea49ec785da0ae04ef22ae5c40957")
+)
+HASH_KEY_POWERS = 32
+TWEAKS_AHEAD = 64  # a kernel also computes those of its unused lanes and of the next group
+KEYSTREAM_MODES = ("CTR", "GCM")
+
+
+def words_in(data: bytes) -> set[int]:
+    return set(memoryview(data).cast("I"))
+
+
+def _forms(values: Iterable[bytes]) -> set[int]:
+    """Any four bytes in a row, in either order. Words that look like small numbers are left out."""
+    found: set[int] = set()
+    for value in values:
+        for data in (value, value[::-1]):
+            for start in range(4):
+                found |= words_in(data[start : start + (len(data) - start) // 4 * 4])
+    return {word for word in found if word >> 16 and word & 0xFFFF}
+
+
+def _rotate(word: int, count: int) -> int:
+    return (word << count % 32 | word >> -count % 32) & WORD
+
+
+@functools.cache
+def _round_keys(key: bytes) -> set[int]:
+    """With the XORs of neighbours, which decryption keeps."""
+    size = len(key) // 4
+    state = list(struct.unpack(f"<{size}I", key))
+    words: list[int] = []
+    for turn in range(16 + 2 * size):
+        fresh = []
+        for step, rotation in enumerate((1, 3, 6, 11, 13, 17)[:size]):
+            at = step if size == 4 else (6 * turn + step) % size
+            constant = _rotate(DELTA[turn % size], turn + step)
+            state[at] = _rotate(state[at] + constant & WORD, rotation)
+            fresh.append(state[at])
+        words += [fresh[at] for at in (0, 1, 2, 1, 3, 1)] if size == 4 else fresh
+    merged = [words[at] ^ words[at + (1 if at % 6 else 11)] for at in range(len(words) - 11)]
+    return {*words, *merged} - {0}
+
+
+def _ghash_product(a: int, b: int) -> int:
+    product = 0
+    for bit in reversed(range(128)):
+        product ^= a * (b >> bit & 1)
+        a = a >> 1 ^ (a & 1) * (0xE1 << 120)
+    return product
+
+
+@functools.cache
+def _hash_key_powers(hash_key: bytes) -> set[int]:
+    """Each as SP 800-38D has it, times x as the kernels keep it, and with its halves summed."""
+    first = power = int.from_bytes(hash_key, "big")
+    values = []
+    for _ in range(HASH_KEY_POWERS):
+        scaled = (power << 1 ^ (power >> 127) * (0xC2 << 120 | 1)) % 2**128
+        values += [power.to_bytes(BLOCK, "big"), scaled.to_bytes(BLOCK, "big")]
+        values.append((scaled >> 64 ^ scaled % 2**64).to_bytes(8, "big"))
+        power = _ghash_product(power, first)
+    return _forms(values)
+
+
+def _hashed_counter(hash_key: bytes, iv: bytes) -> bytes:
+    """GCM's first counter block for an IV of an unusual length. It gives the hash key away."""
+    data = iv + bytes(-len(iv) % BLOCK) + (8 * len(iv)).to_bytes(BLOCK, "big")
+    digest = 0
+    for at in range(0, len(data), BLOCK):
+        block = int.from_bytes(data[at : at + BLOCK], "big")
+        digest = _ghash_product(digest ^ block, int.from_bytes(hash_key, "big"))
+    return digest.to_bytes(BLOCK, "big")
+
+
+def _tweaks(oracle: Oracle, life: Life, key: bytes) -> Iterable[bytes]:
+    size = life.unit_size or life.length
+    for unit in range(life.length // size if size else 1):
+        iv = (int.from_bytes(life.keyed.iv, "little") + unit) % 2**128
+        first = oracle.encrypt("ECB", key, None, iv.to_bytes(BLOCK, "little"))
+        tweak = int.from_bytes(first, "little")
+        for _ in range(size // BLOCK + TWEAKS_AHEAD):
+            yield tweak.to_bytes(BLOCK, "little")
+            tweak = (tweak << 1 ^ (tweak >> 127) * 0x87) % 2**128
+
+
+def _keystream(oracle: Oracle, life: Life) -> Iterable[bytes]:
+    keyed, text = life.keyed, sample(life.length + 2 * BLOCK)
+    yield xor(oracle.encrypt(keyed.cipher.mode, keyed.key, keyed.iv, text)[: len(text)], text)
+    if keyed.cipher.mode == "CTR":  # a resumed counter goes one block back
+        before = (int.from_bytes(keyed.iv, "big") - 1) % 2**128
+        yield oracle.encrypt("ECB", keyed.key, None, before.to_bytes(BLOCK, "big"))
+
+
+def secrets_of(oracle: Oracle, life: Life) -> dict[str, set[int]]:
+    key, mode = life.keyed.key, life.keyed.cipher.mode
+    size = life.keyed.cipher.bits // 8
+    secrets = {
+        "key": _forms([key]),
+        "round key": _round_keys(key[:size]) | _round_keys(key[-size:]),
+    }
+    if mode in ("XTS", STREAM):
+        secrets["tweak"] = _forms([b"".join(_tweaks(oracle, life, key[size:]))])
+    if mode in KEYSTREAM_MODES:
+        secrets["keystream"] = _forms(_keystream(oracle, life))
+    if mode == "GCM":
+        hash_key = oracle.encrypt("ECB", key, None, bytes(BLOCK))
+        secrets["hash key"] = _hash_key_powers(hash_key)
+        if len(life.keyed.iv) != life.keyed.cipher.iv_size:
+            secrets["hashed counter"] = _forms([_hashed_counter(hash_key, life.keyed.iv)])
+        # The tag of nothing is the mask alone. With nothing to hash, the mask is public.
+        if life.length or life.keyed.aad:
+            secrets["tag mask"] = _forms([oracle.encrypt(mode, key, life.keyed.iv, b"")])
+    return secrets

@@ -1,0 +1,62 @@
+"""Under Valgrind, with keys and text marked undefined, no branch or address depends on them.
+
+The module is the one that ships. test_disassembly.py covers the kernels that Valgrind can't run.
+"""
+
+from dataclasses import replace
+
+import pytest
+
+from support.backends import BACKENDS
+from support.ciphers import ALL_CIPHERS, Cipher
+from support.compilers import COMPILERS, built_with
+from support.lives import LENGTHS, QUICK_LENGTHS, lives
+from support.protocol import Conversation
+from support.tools import need
+
+# Valgrind's processor has neither AVX-512 nor VPCLMULQDQ.
+RUNNABLE = [
+    pytest.param(backend, id=backend.name)
+    for backend in BACKENDS
+    if backend.runs_here() and "avx512" not in backend.name and "vpclmul" not in backend.name
+]
+
+
+def complaints(target, backend, all_lives, folder, mode="valgrind"):
+    log = folder / "valgrind.log"
+    launcher = (need("valgrind"), "--quiet", "--leak-check=no", f"--log-file={log}")
+    watched = replace(target.with_env(**backend.variables), launcher=launcher)
+    with Conversation(watched, "secrets_driver", mode) as driver:
+        assert "backend={} ghash={}".format(*backend.name.split("-")) in driver.ask("backend")
+        for life in all_lives:
+            for call in life.calls:
+                call.make(driver)
+    return log.read_text()
+
+
+def check(target, backend, oracle, lengths, folder):
+    all_lives = [life for cipher in ALL_CIPHERS for life in lives(oracle, cipher, lengths)]
+    log = complaints(target, backend, all_lives, folder)
+    assert not log, log
+
+
+@pytest.mark.parametrize("backend", RUNNABLE)
+def test_nothing_depends_on_a_secret(target, oracle, backend, tmp_path):
+    check(target, backend, oracle, QUICK_LENGTHS, tmp_path)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("backend", RUNNABLE)
+@pytest.mark.parametrize("compiler", COMPILERS)
+def test_nothing_depends_on_a_secret_in_any_build(target, oracle, compiler, backend, tmp_path):
+    # Every count of blocks up to two of AVX2's passes, so that each pass and tail is entered.
+    lengths = (*LENGTHS, *range(32, 50 * 16, 16))
+    check(built_with(target, compiler), backend, oracle, lengths, tmp_path)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("mode", ["CBC", "GCM", "XTS"])
+def test_valgrind_sees_a_verdict_that_is_not_declassified(target, oracle, mode, tmp_path):
+    some = lives(oracle, Cipher(mode), [16])
+    log = complaints(target, BACKENDS[-1], some, tmp_path, "valgrind-without-declassifying")
+    assert "depends on uninitialised value" in log

@@ -1,0 +1,72 @@
+"""No call leaves a secret in its stack or registers, and a freed context leaves none in the heap.
+
+Every call runs on a thread of its own, so no later call can tidy up after an earlier one.
+"""
+
+import pytest
+
+from support.ciphers import ALL_CIPHERS, Cipher
+from support.compilers import COMPILERS, built_with
+from support.lives import LENGTHS, QUICK_LENGTHS, lives
+from support.protocol import Conversation
+from support.secret_words import secrets_of, words_in
+
+PLACES = ("the stack", "the registers", "memcpy")
+
+
+def search(secrets, dump):
+    words = words_in(bytes.fromhex(dump))
+    return {kind for kind, values in secrets.items() if not values.isdisjoint(words)}
+
+
+def findings(driver, oracle, life):
+    secrets = secrets_of(oracle, life)
+    found = set()
+    for call in life.calls:
+        for place, dump in zip(PLACES, call.make(driver), strict=True):
+            found |= {f"{kind} in {place} after {call.what}" for kind in search(secrets, dump)}
+    return found | {f"{kind} in the heap" for kind in search(secrets, driver.ask("heap"))}
+
+
+def check(target, oracle, ciphers, lengths):
+    leaks = []
+    with Conversation(target, "secrets_driver", "traces") as driver:
+        for cipher in ciphers:
+            for number, life in enumerate(lives(oracle, cipher, lengths)):
+                found = findings(driver, oracle, life)
+                # A word can match by chance, but not again and again under other keys.
+                for seed in (1, 2):
+                    if found:
+                        again = lives(oracle, cipher, lengths, seed)[number]
+                        found &= findings(driver, oracle, again)
+                leaks += [f"{life.title}: {each}" for each in sorted(found)]
+    assert not leaks, "\n".join(leaks)
+
+
+def test_nothing_is_left_behind(each_backend, oracle):
+    check(each_backend, oracle, ALL_CIPHERS, QUICK_LENGTHS)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("compiler", COMPILERS)
+def test_nothing_is_left_behind_by_any_build(each_backend, oracle, compiler):
+    check(built_with(each_backend, compiler), oracle, ALL_CIPHERS, LENGTHS)
+
+
+@pytest.mark.parametrize(
+    ("cipher", "kinds"),
+    [
+        (Cipher("CTR", 128), {"round key", "keystream"}),
+        (Cipher("XTS-STREAM", 192), {"round key", "tweak"}),
+        (Cipher("GCM", 256), {"round key", "hash key", "keystream", "tag mask"}),
+    ],
+    ids=["CTR", "XTS-STREAM", "GCM"],
+)
+def test_the_search_finds_the_secrets_of_a_live_context(each_backend, oracle, cipher, kinds):
+    life = next(life for life in lives(oracle, cipher, [47]) if life.length == 47)
+    with Conversation(each_backend, "secrets_driver", "traces") as driver:
+        *calls, free = life.calls
+        for call in calls:
+            call.make(driver)
+        assert search(secrets_of(oracle, life), driver.ask("heap")) >= kinds
+        free.make(driver)
