@@ -34,7 +34,9 @@ static int init(struct lea_context *context, bool encrypting, const uint8_t *key
 
     const enum lea_status status = family->init(context, key, iv, iv_size);
 
-    lea_clear_registers();
+    /* An init with only an IV, which disks make for every sector, handles no secret. */
+    if (key != NULL)
+        lea_clear_registers();
     if (status == LEA_XTS_ZERO_HALF)
         return refuse_key(context, status);
     if (status != LEA_OK)

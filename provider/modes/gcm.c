@@ -2,6 +2,7 @@
 
 #include "buffers.h"
 #include "lea/constant_time.h"
+#include "lea/residue.h"
 
 /* CTR and GHASH take turns over this much text, so that the second finds it in the L1 cache. */
 #define CHUNK_SIZE (4 * LEA_WHOLE_PASSES_BLOCKS * LEA_BLOCK_SIZE)
@@ -142,6 +143,7 @@ void lea_gcm_start(struct lea_gcm *gcm, const uint8_t *iv, size_t size)
         absorb(gcm, iv, size);
         finish_hash(gcm, 0, size);
         memcpy(gcm->counter, gcm->digest, LEA_BLOCK_SIZE);
+        lea_clear_registers(); /* a parameter can begin a message too, outside any update */
     }
     reset_hash(gcm);
     gcm->aad_size = 0;
