@@ -64,8 +64,9 @@ static bool write_octets(OSSL_PARAM *ours, OSSL_PARAM *theirs, const char *text)
     const size_t size = strlen(text);
     const bool written = lea_param_write_octets(ours, (const uint8_t *)text, size);
 
-    EXPECT(written == (is_pointer(theirs) ? OSSL_PARAM_set_octet_ptr(theirs, text, size)
-                                          : OSSL_PARAM_set_octet_string(theirs, text, size)));
+    EXPECT(written == (theirs->data_type == OSSL_PARAM_OCTET_STRING
+                           ? OSSL_PARAM_set_octet_string(theirs, text, size)
+                           : OSSL_PARAM_set_octet_ptr(theirs, text, size)));
     return written;
 }
 
@@ -73,8 +74,9 @@ static bool write_text(OSSL_PARAM *ours, OSSL_PARAM *theirs, const char *text)
 {
     const bool written = lea_param_write_text(ours, text);
 
-    EXPECT(written == (is_pointer(theirs) ? OSSL_PARAM_set_utf8_ptr(theirs, text)
-                                          : OSSL_PARAM_set_utf8_string(theirs, text)));
+    EXPECT(written == (theirs->data_type == OSSL_PARAM_UTF8_STRING
+                           ? OSSL_PARAM_set_utf8_string(theirs, text)
+                           : OSSL_PARAM_set_utf8_ptr(theirs, text)));
     return written;
 }
 
