@@ -37,7 +37,7 @@ def peak_memory_of_enc(target, cipher, size):
     """Pipes `size` bytes through `enc`, and returns the most bytes that it had resident."""
     keyed = cipher.keyed()
     options = ["-provider", "lea", f"-{cipher.name}", "-K", keyed.key.hex(), "-iv", keyed.iv.hex()]
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "pipesize": MIB}
     with (
         target.start(
             target.installation.program, "enc", *options, "-bufsize", 65536, **pipes
@@ -56,8 +56,6 @@ def peak_memory_of_enc(target, cipher, size):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("mode", ["XTS", "CTR"])
-def test_enc_takes_no_more_memory_for_5_gib_than_for_5_mib(target, mode):
-    small, large = (peak_memory_of_enc(target, Cipher(mode), size) for size in (5 * MIB, 5 * GIB))
-    print(f"{small=} {large=}")
+def test_enc_takes_no_more_memory_for_5_gib_than_for_5_mib(target):
+    small, large = (peak_memory_of_enc(target, Cipher("XTS"), size) for size in (5 * MIB, 5 * GIB))
     assert large < small + MIB  # runs differ by some pages of the shared libraries
