@@ -30,6 +30,7 @@ find_package(Threads REQUIRED)
 add_executable(secrets_driver programs/secrets_driver.c programs/traces.c)
 target_link_libraries(secrets_driver PRIVATE test_protocol lea_core OpenSSL::Crypto
                                              Threads::Threads)
+target_compile_definitions(secrets_driver PRIVATE _XOPEN_SOURCE=700)
 target_link_options(secrets_driver PRIVATE LINKER:-z,now)
 set_target_properties(secrets_driver PROPERTIES ENABLE_EXPORTS ON)
 

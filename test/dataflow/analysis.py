@@ -95,9 +95,8 @@ class State:
             return
         start = address.offset
         for slot in [place for place in self.known if isinstance(place, Slot)]:
-            if start is None or slot.region != address.region:
-                del self.known[slot]
-            elif -size < start - slot.offset < slot.size:
+            same_frame = slot.region == address.region
+            if start is None or not same_frame or -size < start - slot.offset < slot.size:
                 del self.known[slot]
         if start is not None:
             self.set(Slot(address.region, start, size), value)

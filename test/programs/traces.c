@@ -1,4 +1,3 @@
-#define _XOPEN_SOURCE 700
 #undef _FORTIFY_SOURCE /* this file defines memcpy */
 #include "traces.h"
 

@@ -61,17 +61,29 @@ def _ghash_product(a: int, b: int) -> int:
     return product
 
 
+def _times_x(value: int) -> int:
+    return (value << 1 ^ (value >> 127) * (0xC2 << 120 | 1)) % 2**128
+
+
 @functools.cache
 def _hash_key_powers(hash_key: bytes) -> set[int]:
     """Each as SP 800-38D has it, times x as the kernels keep it, and with its halves summed."""
     first = power = int.from_bytes(hash_key, "big")
     values = []
     for _ in range(HASH_KEY_POWERS):
-        scaled = (power << 1 ^ (power >> 127) * (0xC2 << 120 | 1)) % 2**128
+        scaled = _times_x(power)
         values += [power.to_bytes(BLOCK, "big"), scaled.to_bytes(BLOCK, "big")]
         values.append((scaled >> 64 ^ scaled % 2**64).to_bytes(8, "big"))
         power = _ghash_product(power, first)
     return _forms(values)
+
+
+def _hash_key_pieces(hash_key: bytes) -> set[int]:
+    """The portable GHASH multiplies by every fourth bit of each word of the scaled key."""
+    scaled = _times_x(int.from_bytes(hash_key, "big"))
+    words = [scaled >> shift & WORD for shift in range(0, 128, 32)]
+    pieces = {word & 0x11111111 << bit for word in words for bit in range(4)}
+    return {piece for piece in pieces if 2 < piece.bit_count() < 8}  # the rest are commonplace
 
 
 def _hashed_counter(hash_key: bytes, iv: bytes) -> bytes:
@@ -116,7 +128,7 @@ def secrets_of(oracle: Oracle, life: Life) -> dict[str, set[int]]:
         secrets["keystream"] = _forms(_keystream(oracle, life))
     if mode == "GCM":
         hash_key = oracle.encrypt("ECB", key, None, bytes(BLOCK))
-        secrets["hash key"] = _hash_key_powers(hash_key)
+        secrets["hash key"] = _hash_key_powers(hash_key) | _hash_key_pieces(hash_key)
         if len(life.keyed.iv) != life.keyed.cipher.iv_size:
             secrets["hashed counter"] = _forms([_hashed_counter(hash_key, life.keyed.iv)])
         # The tag of nothing is the mask alone. With nothing to hash, the mask is public.
