@@ -83,11 +83,9 @@ static void end_argument(struct lea_command_parser *parser)
         parser->expecting = parser->command.subcommand == LEA_SUBCOMMAND_NONE ? LEA_EXPECT_NOTHING
                                                                               : LEA_EXPECT_OPTION;
         break;
-    case LEA_EXPECT_OPTION:
+    default: /* an option: once nothing is expected, nothing is read */
         if (is_provider_option(parser->word))
             parser->command.provider_options++;
-        break;
-    case LEA_EXPECT_NOTHING:
         break;
     }
 }

@@ -44,3 +44,11 @@ def test_forked_processes_never_draw_the_same_iv(target):
 
 def test_nothing_is_encrypted_without_random_bytes_for_the_iv(target):
     target.run_program("random_ivs", "starve")
+
+
+def test_a_failing_system_makes_the_host_an_ordinary_program(target):
+    target.run_program("host_faults")
+
+
+def test_rare_calls_are_answered_or_refused_with_a_reason(each_backend):
+    each_backend.run_program("rare_calls", each_backend.module)

@@ -134,6 +134,7 @@ struct dispatch open_dispatch(const struct library *library, const char *name, b
                            : FUNCTION(decrypt_init, DECRYPT_INIT),
         .update = FUNCTION(update, UPDATE),
         .final = FUNCTION(final, FINAL),
+        .cipher = FUNCTION(cipher, CIPHER),
         .get_params = FUNCTION(get_ctx_params, GET_CTX_PARAMS),
         .set_params = FUNCTION(set_ctx_params, SET_CTX_PARAMS),
         .free = FUNCTION(freectx, FREECTX),

@@ -57,6 +57,7 @@ struct dispatch {
     OSSL_FUNC_cipher_encrypt_init_fn *init;
     OSSL_FUNC_cipher_update_fn *update;
     OSSL_FUNC_cipher_final_fn *final;
+    OSSL_FUNC_cipher_cipher_fn *cipher;
     OSSL_FUNC_cipher_get_ctx_params_fn *get_params;
     OSSL_FUNC_cipher_set_ctx_params_fn *set_params;
     OSSL_FUNC_cipher_freectx_fn *free;
