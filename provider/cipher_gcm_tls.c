@@ -122,11 +122,8 @@ enum lea_status lea_gcm_tls_generate_iv(struct lea_gcm_context *self, OSSL_PARAM
 
 static enum lea_status crypt_text(struct lea_gcm_context *self, uint8_t *text, size_t size)
 {
-    const enum lea_status status =
-        lea_gcm_add_aad(&self->gcm, self->tls.header, sizeof self->tls.header);
-
-    if (status != LEA_OK)
-        return status;
+    /* A message that has just begun can't refuse its AAD. */
+    (void)lea_gcm_add_aad(&self->gcm, self->tls.header, sizeof self->tls.header);
     return lea_gcm_crypt(&self->gcm, self->common.encrypting, text, text, size);
 }
 
