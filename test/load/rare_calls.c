@@ -57,6 +57,7 @@ static void check_cbc(void)
     size_t padding = 0;
 
     EXPECT(GET(cbc, NUMBER("padding", &padding)) && padding == 1);
+    EXPECT(GET(cbc, NUMBER("unknown", &padding)) && padding == 1);
     REFUSED(SET(cbc, OCTETS("padding", buffer, 4)), UNFIT);
     EXPECT(INIT(cbc, test_key, test_iv) && UPDATE(cbc, 0, 1));
     REFUSED(UPDATE(cbc, SIZE_MAX, SIZE_MAX), "too small");
