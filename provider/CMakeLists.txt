@@ -3,8 +3,10 @@ add_library(lea MODULE
   algorithms.c
   cipher.c
   cipher_block.c
+  cipher_ccm.c
   cipher_ctr.c
   cipher_cts.c
+  cipher_feedback.c
   cipher_gcm.c
   cipher_gcm_tls.c
   cipher_params.c
@@ -18,7 +20,8 @@ add_library(lea MODULE
   params.c
   provider.c
   random.c
-  self_test.c)
+  self_test.c
+  tls_header.c)
 set_target_properties(lea PROPERTIES PREFIX "")
 target_compile_definitions(lea PRIVATE LEA_VERSION="${PROJECT_VERSION}")
 

@@ -9,9 +9,13 @@
     KEY_SIZES(ROW, "CBC", cbc, cbc)                                                                \
     KEY_SIZES(ROW, "CBC-CTS", cts, cts)                                                            \
     KEY_SIZES(ROW, "CTR", ctr, ctr)                                                                \
+    KEY_SIZES(ROW, "CFB", cfb, cfb)                                                                \
+    KEY_SIZES(ROW, "CFB8", cfb8, cfb8)                                                             \
+    KEY_SIZES(ROW, "OFB", ofb, ofb)                                                                \
     KEY_SIZES(ROW, "XTS", xts, xts_stream)                                                         \
     KEY_SIZES(ROW, "XTS-STREAM", xts_stream, xts_stream)                                           \
-    KEY_SIZES(ROW, "GCM", gcm, gcm)
+    KEY_SIZES(ROW, "GCM", gcm, gcm)                                                                \
+    KEY_SIZES(ROW, "CCM", ccm, ccm)
 
 /* A cipher for each size of one LEA key, in bits. */
 #define KEY_SIZES(ROW, mode, family, family_for_enc)                                               \

@@ -66,7 +66,7 @@ static int run_step(struct lea_context *context, lea_update_step *step, uint8_t 
     *written = 0;
     if (!lea_is_serving(context->provider))
         return 0;
-    if (in != NULL || size == 0)
+    if (in != NULL || size == 0 || (out == NULL && context->family->takes_bare_length))
         status = step(context, out, written, out != NULL ? capacity : 0, in, size);
     lea_clear_registers();
     if (status == LEA_OUTPUT_TOO_SMALL && out == NULL)
@@ -109,4 +109,10 @@ enum lea_status lea_empty_final(struct lea_context *context, uint8_t *out, size_
 {
     (void)context, (void)out, (void)capacity;
     return lea_count_output(LEA_OK, written, 0);
+}
+
+enum lea_status lea_empty_final_with_key(struct lea_context *context, uint8_t *out, size_t *written,
+                                         size_t capacity)
+{
+    return context->has_key ? lea_empty_final(context, out, written, capacity) : LEA_NO_KEY;
 }

@@ -36,12 +36,6 @@ static enum lea_status ctr_update(struct lea_context *context, uint8_t *out, siz
     return LEA_OK;
 }
 
-static enum lea_status ctr_final(struct lea_context *context, uint8_t *out, size_t *written,
-                                 size_t capacity)
-{
-    return ctr_update(context, out, written, capacity, NULL, 0);
-}
-
 static enum lea_status ctr_get_param(struct lea_context *context, enum lea_param_id id,
                                      OSSL_PARAM *param)
 {
@@ -68,23 +62,17 @@ static enum lea_status ctr_set_param(struct lea_context *context, enum lea_param
     return LEA_OK;
 }
 
-static const OSSL_PARAM ctr_settable[] = {
-    LEA_COMMON_SETTABLE,
-    LEA_DESCRIBE_UINT(OSSL_CIPHER_PARAM_NUM),
-    OSSL_PARAM_END,
-};
-
 const struct lea_family lea_ctr_family = {
     .mode = EVP_CIPH_CTR_MODE,
     .block_size = 1,
     .iv_size = LEA_BLOCK_SIZE,
     .key_count = 1,
     .gettable = lea_common_gettable,
-    .settable = ctr_settable,
+    .settable = lea_resumable_settable,
     .context_size = sizeof(struct ctr_context),
     .init = ctr_init,
     .update = ctr_update,
-    .final = ctr_final,
+    .final = lea_empty_final_with_key,
     .cipher = ctr_update,
     .get_param = ctr_get_param,
     .set_param = ctr_set_param,

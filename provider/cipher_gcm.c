@@ -80,7 +80,7 @@ static enum lea_status enter_message(struct lea_gcm_context *self)
 static enum lea_status take_input(struct lea_gcm_context *self, uint8_t *out, size_t *written,
                                   size_t capacity, const uint8_t *in, size_t size)
 {
-    if (self->tls.has_header)
+    if (self->tls.header.is_set)
         return lea_gcm_tls_crypt_record(self, out, written, capacity, in, size);
     if (out != NULL && size > capacity)
         return LEA_OUTPUT_TOO_SMALL;
@@ -108,7 +108,7 @@ static enum lea_status gcm_final(struct lea_context *context, uint8_t *out, size
     struct lea_gcm_context *self = gcm_of(context);
 
     /* A header announced a record that never came. */
-    if (self->tls.has_header)
+    if (self->tls.header.is_set)
         return lea_gcm_tls_crypt_record(self, out, written, capacity, NULL, 0);
 
     const enum lea_status status = enter_message(self);
@@ -205,7 +205,7 @@ static enum lea_status gcm_get_param(struct lea_context *context, enum lea_param
     case LEA_PARAM_IV_GENERATED:
         return lea_answer_number(param, self->iv_is_random);
     case LEA_PARAM_TLS_AAD_PAD:
-        return lea_answer_number(param, self->tls.tag_size);
+        return lea_answer_number(param, self->tls.header.tag_size);
     case LEA_PARAM_TLS_IV_GEN:
         return lea_gcm_tls_generate_iv(self, param);
     default:
@@ -231,24 +231,14 @@ static enum lea_status gcm_set_param(struct lea_context *context, enum lea_param
 }
 
 static const OSSL_PARAM gcm_gettable[] = {
-    LEA_DESCRIBE_SIZE(OSSL_CIPHER_PARAM_KEYLEN),
-    LEA_DESCRIBE_SIZE(OSSL_CIPHER_PARAM_IVLEN),
-    LEA_DESCRIBE_SIZE(OSSL_CIPHER_PARAM_AEAD_TAGLEN),
-    LEA_DESCRIBE_OCTETS(OSSL_CIPHER_PARAM_IV),
-    LEA_DESCRIBE_OCTETS(OSSL_CIPHER_PARAM_UPDATED_IV),
-    LEA_DESCRIBE_OCTETS(OSSL_CIPHER_PARAM_AEAD_TAG),
-    LEA_DESCRIBE_SIZE(OSSL_CIPHER_PARAM_AEAD_TLS1_AAD_PAD),
+    LEA_AEAD_GETTABLE,
     LEA_DESCRIBE_OCTETS(OSSL_CIPHER_PARAM_AEAD_TLS1_GET_IV_GEN),
     LEA_DESCRIBE_UINT(LEA_CIPHER_PARAM_IV_GENERATED),
     OSSL_PARAM_END,
 };
 
 static const OSSL_PARAM gcm_settable[] = {
-    LEA_DESCRIBE_SIZE(OSSL_CIPHER_PARAM_KEYLEN),
-    LEA_DESCRIBE_SIZE(OSSL_CIPHER_PARAM_AEAD_IVLEN),
-    LEA_DESCRIBE_OCTETS(OSSL_CIPHER_PARAM_AEAD_TAG),
-    LEA_DESCRIBE_OCTETS(OSSL_CIPHER_PARAM_AEAD_TLS1_AAD),
-    LEA_DESCRIBE_OCTETS(OSSL_CIPHER_PARAM_AEAD_TLS1_IV_FIXED),
+    LEA_AEAD_SETTABLE,
     LEA_DESCRIBE_OCTETS(OSSL_CIPHER_PARAM_AEAD_TLS1_SET_IV_INV),
     OSSL_PARAM_END,
 };

@@ -4,6 +4,7 @@
 
 #include "family.h"
 #include "lea/gcm.h"
+#include "tls_header.h"
 
 #define LEA_GCM_MAX_IV_SIZE ((size_t)128)
 
@@ -16,10 +17,8 @@ enum lea_iv_state {
 };
 
 struct lea_gcm_tls {
-    uint8_t header[EVP_AEAD_TLS1_AAD_LEN]; /* the next record's AAD */
-    bool has_header;                       /* so the next update is a whole record */
+    struct lea_tls_header header;
     bool has_fixed_iv;
-    size_t tag_size;  /* by which a record grows: 0 until there has been a header */
     uint64_t records; /* encrypted under this key */
 };
 
@@ -42,16 +41,14 @@ static inline void lea_gcm_use_iv(struct lea_gcm_context *self)
     self->iv_state = LEA_IV_IS_IN_USE;
 }
 
-/* EVP_CTRL_AEAD_TLS1_AAD, EVP_CTRL_GCM_SET_IV_FIXED, EVP_CTRL_GCM_SET_IV_INV: by their parameter.
- */
+/* EVP_CTRL_AEAD_TLS1_AAD, EVP_CTRL_GCM_SET_IV_FIXED, EVP_CTRL_GCM_SET_IV_INV. */
 enum lea_status lea_gcm_tls_set_param(struct lea_gcm_context *self, enum lea_param_id id,
                                       const OSSL_PARAM *param);
 
 /* EVP_CTRL_GCM_IV_GEN. */
 enum lea_status lea_gcm_tls_generate_iv(struct lea_gcm_context *self, OSSL_PARAM *param);
 
-/* Seals or opens the record whose header was set: an explicit IV, the text and the tag, in place.
- */
+/* Seals or opens the record whose header was set, in place: an explicit IV, text and a tag. */
 enum lea_status lea_gcm_tls_crypt_record(struct lea_gcm_context *self, uint8_t *out,
                                          size_t *written, size_t capacity, const uint8_t *in,
                                          size_t size);

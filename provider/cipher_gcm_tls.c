@@ -6,32 +6,8 @@
 #include "lea/bytes.h"
 #include "random.h"
 
-#define MIN_FIXED_SIZE ((size_t)EVP_GCM_TLS_FIXED_IV_LEN)
-#define EXPLICIT_SIZE ((size_t)EVP_GCM_TLS_EXPLICIT_IV_LEN)
+#define EXPLICIT_SIZE LEA_TLS_EXPLICIT_IV_SIZE
 #define RECORD_OVERHEAD (EXPLICIT_SIZE + LEA_GCM_TAG_SIZE)
-
-/* A header ends with the record's length, in 16 bits. */
-#define LENGTH_OFFSET (EVP_AEAD_TLS1_AAD_LEN - 2)
-
-/* The caller's length counts the explicit IV, and on receipt the tag. The AAD's counts neither. */
-static enum lea_status set_header(struct lea_gcm_context *self, const uint8_t *header, size_t size)
-{
-    const size_t overhead = self->common.encrypting ? EXPLICIT_SIZE : RECORD_OVERHEAD;
-
-    if (size != sizeof self->tls.header)
-        return LEA_TLS_BAD_HEADER;
-
-    const size_t length = (size_t)header[LENGTH_OFFSET] << 8 | header[LENGTH_OFFSET + 1];
-
-    if (length < overhead)
-        return LEA_TLS_BAD_HEADER;
-    memcpy(self->tls.header, header, LENGTH_OFFSET);
-    self->tls.header[LENGTH_OFFSET] = (uint8_t)((length - overhead) >> 8);
-    self->tls.header[LENGTH_OFFSET + 1] = (uint8_t)(length - overhead);
-    self->tls.has_header = true;
-    self->tls.tag_size = LEA_GCM_TAG_SIZE;
-    return LEA_OK;
-}
 
 /* A size of -1 gives the whole IV. Otherwise a sender's explicit part starts at random. */
 static enum lea_status set_fixed_iv(struct lea_gcm_context *self, const uint8_t *fixed, size_t size)
@@ -40,7 +16,7 @@ static enum lea_status set_fixed_iv(struct lea_gcm_context *self, const uint8_t 
 
     if (size == SIZE_MAX)
         size = iv_size;
-    else if (size < MIN_FIXED_SIZE || size > iv_size || iv_size - size < EXPLICIT_SIZE)
+    else if (size < LEA_TLS_FIXED_IV_SIZE || size > iv_size || iv_size - size < EXPLICIT_SIZE)
         return LEA_BAD_IV_LENGTH;
 
     const bool draw = self->common.encrypting && size < iv_size;
@@ -101,7 +77,8 @@ enum lea_status lea_gcm_tls_set_param(struct lea_gcm_context *self, enum lea_par
     if (bytes == NULL)
         return LEA_BAD_PARAMETER;
     if (id == LEA_PARAM_TLS_AAD)
-        return set_header(self, bytes, param->data_size);
+        return lea_tls_set_header(&self->tls.header, self->common.encrypting, LEA_GCM_TAG_SIZE,
+                                  bytes, param->data_size);
     if (id == LEA_PARAM_TLS_IV_FIXED)
         return set_fixed_iv(self, bytes, param->data_size);
     return receive_explicit_iv(self, bytes, param->data_size);
@@ -123,7 +100,7 @@ enum lea_status lea_gcm_tls_generate_iv(struct lea_gcm_context *self, OSSL_PARAM
 static enum lea_status crypt_text(struct lea_gcm_context *self, uint8_t *text, size_t size)
 {
     /* A message that has just begun can't refuse its AAD. */
-    (void)lea_gcm_add_aad(&self->gcm, self->tls.header, sizeof self->tls.header);
+    (void)lea_gcm_add_aad(&self->gcm, self->tls.header.aad, sizeof self->tls.header.aad);
     return lea_gcm_crypt(&self->gcm, self->common.encrypting, text, text, size);
 }
 
@@ -174,7 +151,7 @@ enum lea_status lea_gcm_tls_crypt_record(struct lea_gcm_context *self, uint8_t *
         status = lea_count_output(seal_record(self, out, text_size), written, size);
     else
         status = lea_count_output(open_record(self, out, text_size), written, text_size);
-    self->tls.has_header = false;
+    self->tls.header.is_set = false;
     self->iv_state = LEA_IV_IS_SPENT;
     return status;
 }

@@ -87,6 +87,12 @@ enum lea_status lea_get_common_param(struct lea_context *context, enum lea_param
 
 const OSSL_PARAM lea_common_settable[] = {LEA_COMMON_SETTABLE, OSSL_PARAM_END};
 
+const OSSL_PARAM lea_resumable_settable[] = {
+    LEA_COMMON_SETTABLE,
+    LEA_DESCRIBE_UINT(OSSL_CIPHER_PARAM_NUM),
+    OSSL_PARAM_END,
+};
+
 enum lea_status lea_set_common_param(struct lea_context *context, enum lea_param_id id,
                                      const OSSL_PARAM *param)
 {

@@ -37,6 +37,8 @@ struct lea_context *lea_context_new(const struct lea_provider *provider,
     context->iv_size = family->iv_size;
     context->misalignment = misalignment;
     context->padded = true;
+    if (family->set_defaults != NULL)
+        family->set_defaults(context);
     return context;
 }
 

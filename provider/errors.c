@@ -42,6 +42,14 @@ const OSSL_ITEM lea_reasons[] = {
     {LEA_CTS_SECOND_UPDATE, "CTS takes the whole message in one update"},
     {LEA_CTS_BAD_MODE, "cts_mode must be the string CS1, CS2 or CS3"},
     {LEA_SELF_TEST_FAILED, "self-test failed, so the provider serves nothing"},
+    {LEA_CCM_TEXT_TOO_LONG, "message too long for CCM with this IV length: use a shorter IV"},
+    {LEA_CCM_OUT_OF_ORDER,
+     "CCM takes the length, then all the AAD, then all the data, in one update each"},
+    {LEA_CCM_WRONG_LENGTH, "the data does not have the length that was given for it"},
+    {LEA_CCM_BAD_TAG_LENGTH,
+     "invalid tag length: CCM takes 4, 6, ... or 16 bytes, set before the message"},
+    {LEA_CCM_NO_TAG, "tag not set: CCM decryption needs it before the data"},
+    {LEA_CCM_TAG_NOT_READY, "the CCM tag can be read only once, after encrypting the data"},
     {0, NULL},
 };
 

@@ -34,8 +34,8 @@ enum lea_param_id {
 };
 
 /*
- * `out` has room for `capacity` bytes, which is 0 if it is NULL. `in` is NULL only if `size` is 0.
- * `*written` starts as 0.
+ * `out` has room for `capacity` bytes, which is 0 if it is NULL. `in` is NULL only if `size` is 0
+ * or is a bare length. `*written` starts as 0.
  */
 typedef enum lea_status lea_update_step(struct lea_context *context, uint8_t *out, size_t *written,
                                         size_t capacity, const uint8_t *in, size_t size);
@@ -54,8 +54,11 @@ struct lea_family {
     const OSSL_PARAM *gettable;
     const OSSL_PARAM *settable;
 
-    size_t context_size; /* of a structure that starts with a struct lea_context */
+    size_t context_size;    /* of a structure that starts with a struct lea_context */
+    bool takes_bare_length; /* an update with neither input nor output announces a length */
 
+    /* For a new context, which is otherwise zeros. May be NULL. */
+    void (*set_defaults)(struct lea_context *context);
     /*
      * Either of `key` and `iv` may be NULL. The context already has the direction, and the lengths
      * have been checked (but not an AEAD's IV).
@@ -77,9 +80,13 @@ extern const struct lea_family lea_ecb_family;
 extern const struct lea_family lea_cbc_family;
 extern const struct lea_family lea_cts_family;
 extern const struct lea_family lea_ctr_family;
+extern const struct lea_family lea_cfb_family;
+extern const struct lea_family lea_cfb8_family;
+extern const struct lea_family lea_ofb_family;
 extern const struct lea_family lea_xts_family;
 extern const struct lea_family lea_xts_stream_family;
 extern const struct lea_family lea_gcm_family;
+extern const struct lea_family lea_ccm_family;
 
 /* The parameters of a struct lea_context. As is OpenSSL's rule, unknown ones are ignored. */
 #define LEA_COMMON_SETTABLE                                                                        \
@@ -90,13 +97,29 @@ extern const struct lea_family lea_gcm_family;
         LEA_DESCRIBE_OCTETS(OSSL_CIPHER_PARAM_UPDATED_IV)
 extern const OSSL_PARAM lea_common_gettable[];
 extern const OSSL_PARAM lea_common_settable[];
+extern const OSSL_PARAM lea_resumable_settable[]; /* with `num`, the offset within a block */
 enum lea_status lea_get_common_param(struct lea_context *context, enum lea_param_id id,
                                      OSSL_PARAM *param);
 enum lea_status lea_set_common_param(struct lea_context *context, enum lea_param_id id,
                                      const OSSL_PARAM *param);
 
-/* For a family whose updates hold nothing back. */
+/* What GCM and CCM both have. */
+#define LEA_AEAD_SETTABLE                                                                          \
+    LEA_DESCRIBE_SIZE(OSSL_CIPHER_PARAM_KEYLEN), LEA_DESCRIBE_SIZE(OSSL_CIPHER_PARAM_AEAD_IVLEN),  \
+        LEA_DESCRIBE_OCTETS(OSSL_CIPHER_PARAM_AEAD_TAG),                                           \
+        LEA_DESCRIBE_OCTETS(OSSL_CIPHER_PARAM_AEAD_TLS1_AAD),                                      \
+        LEA_DESCRIBE_OCTETS(OSSL_CIPHER_PARAM_AEAD_TLS1_IV_FIXED)
+#define LEA_AEAD_GETTABLE                                                                          \
+    LEA_DESCRIBE_SIZE(OSSL_CIPHER_PARAM_KEYLEN), LEA_DESCRIBE_SIZE(OSSL_CIPHER_PARAM_IVLEN),       \
+        LEA_DESCRIBE_SIZE(OSSL_CIPHER_PARAM_AEAD_TAGLEN),                                          \
+        LEA_DESCRIBE_OCTETS(OSSL_CIPHER_PARAM_IV),                                                 \
+        LEA_DESCRIBE_OCTETS(OSSL_CIPHER_PARAM_UPDATED_IV),                                         \
+        LEA_DESCRIBE_OCTETS(OSSL_CIPHER_PARAM_AEAD_TAG),                                           \
+        LEA_DESCRIBE_SIZE(OSSL_CIPHER_PARAM_AEAD_TLS1_AAD_PAD)
+
+/* For families whose updates hold nothing back. As with AES, some fail without a key. */
 lea_final_step lea_empty_final;
+lea_final_step lea_empty_final_with_key;
 
 /* Passes on the status of a step whose output, if it succeeded, is `size` bytes. */
 static inline enum lea_status lea_count_output(enum lea_status status, size_t *written, size_t size)

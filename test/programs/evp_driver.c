@@ -285,6 +285,16 @@ static struct reply free_context(void)
     return (struct reply){.status = 1};
 }
 
+/* SLOT LENGTH */
+static struct reply announce(void)
+{
+    EVP_CIPHER_CTX *context = read_context();
+    int length = 0;
+    int status = crypto.EVP_CipherUpdate(context, NULL, &length, NULL, (int)read_number());
+
+    return (struct reply){.status = status, .length = length};
+}
+
 static struct reply self_test(void)
 {
     return (struct reply){.status = crypto.OSSL_PROVIDER_self_test(lea)};
@@ -380,6 +390,7 @@ static const struct {
 } commands[] = {
     {"init", init},
     {"update", update},
+    {"announce", announce},
     {"final", final},
     {"one-shot", one_shot},
     {"iterate", iterate},

@@ -2,12 +2,13 @@
  * Crypto++'s LEA, as an independent reference.
  *
  * A request is "MODE KEY IV AAD PLAINTEXT". The reply is the ciphertext in hex, without padding,
- * and in GCM with the 16-byte tag after it. The modes CBC-decrypt and XTS-decrypt go the other
- * way, on whole blocks.
+ * and in GCM and CCM with the tag after it. That has 16 bytes, unless the mode is "CCM-4" or the
+ * like. The modes CBC-decrypt and XTS-decrypt go the other way, on whole blocks.
  */
 #include <exception>
 #include <string>
 
+#include <cryptopp/ccm.h>
 #include <cryptopp/gcm.h>
 #include <cryptopp/lea.h>
 #include <cryptopp/modes.h>
@@ -20,7 +21,7 @@ namespace
 
 using CryptoPP::LEA;
 
-constexpr size_t tag_size = 16;
+constexpr int full_tag_size = 16;
 
 struct request {
     std::string mode = read_word();
@@ -57,16 +58,28 @@ buffer encrypt_xts(const request &r)
     return out;
 }
 
-buffer encrypt_gcm(const request &r)
+template <typename Mode> buffer encrypt_aead(const request &r, int tag_size)
 {
-    CryptoPP::GCM<LEA>::Encryption cipher;
-    const buffer out = new_buffer(r.text.size + tag_size, 0);
+    typename Mode::Encryption cipher;
 
-    cipher.SetKeyWithIV(r.key.data, r.key.size, r.iv.data, r.iv.size);
-    cipher.EncryptAndAuthenticate(out.data, out.data + r.text.size, tag_size, r.iv.data,
+    cipher.SetKey(r.key.data, r.key.size,
+                  CryptoPP::MakeParameters(CryptoPP::Name::IV(),
+                                           CryptoPP::ConstByteArrayParameter(r.iv.data, r.iv.size))(
+                      CryptoPP::Name::DigestSize(), tag_size, false));
+
+    const buffer out = new_buffer(r.text.size + cipher.TagSize(), 0);
+
+    cipher.EncryptAndAuthenticate(out.data, out.data + r.text.size, cipher.TagSize(), r.iv.data,
                                   static_cast<int>(r.iv.size), r.aad.data, r.aad.size, r.text.data,
                                   r.text.size);
     return out;
+}
+
+template <typename Cipher, typename... Options> buffer from_iv(const request &r, Options... options)
+{
+    Cipher cipher(r.key.data, r.key.size, r.iv.data, options...);
+
+    return process(cipher, r.text);
 }
 
 buffer encrypt(const request &r)
@@ -75,26 +88,28 @@ buffer encrypt(const request &r)
         CryptoPP::ECB_Mode<LEA>::Encryption cipher(r.key.data, r.key.size);
         return process(cipher, r.text);
     }
-    if (r.mode == "CBC") {
-        CryptoPP::CBC_Mode<LEA>::Encryption cipher(r.key.data, r.key.size, r.iv.data);
-        return process(cipher, r.text);
-    }
-    if (r.mode == "CBC-decrypt") {
-        CryptoPP::CBC_Mode<LEA>::Decryption cipher(r.key.data, r.key.size, r.iv.data);
-        return process(cipher, r.text);
-    }
-    if (r.mode == "XTS-decrypt") {
-        CryptoPP::XTS_Mode<LEA>::Decryption cipher(r.key.data, r.key.size, r.iv.data);
-        return process(cipher, r.text);
-    }
-    if (r.mode == "CTR") {
-        CryptoPP::CTR_Mode<LEA>::Encryption cipher(r.key.data, r.key.size, r.iv.data);
-        return process(cipher, r.text);
-    }
+    if (r.mode == "CBC")
+        return from_iv<CryptoPP::CBC_Mode<LEA>::Encryption>(r);
+    if (r.mode == "CBC-decrypt")
+        return from_iv<CryptoPP::CBC_Mode<LEA>::Decryption>(r);
+    if (r.mode == "CTR")
+        return from_iv<CryptoPP::CTR_Mode<LEA>::Encryption>(r);
+    if (r.mode == "CFB")
+        return from_iv<CryptoPP::CFB_Mode<LEA>::Encryption>(r);
+    if (r.mode == "CFB8")
+        return from_iv<CryptoPP::CFB_Mode<LEA>::Encryption>(r, 1);
+    if (r.mode == "OFB")
+        return from_iv<CryptoPP::OFB_Mode<LEA>::Encryption>(r);
     if (r.mode == "XTS")
         return encrypt_xts(r);
+    if (r.mode == "XTS-decrypt")
+        return from_iv<CryptoPP::XTS_Mode<LEA>::Decryption>(r);
     if (r.mode == "GCM")
-        return encrypt_gcm(r);
+        return encrypt_aead<CryptoPP::GCM<LEA>>(r, full_tag_size);
+    if (r.mode == "CCM")
+        return encrypt_aead<CryptoPP::CCM<LEA>>(r, full_tag_size);
+    if (r.mode.rfind("CCM-", 0) == 0)
+        return encrypt_aead<CryptoPP::CCM<LEA>>(r, std::stoi(r.mode.substr(4)));
     die("no such mode");
 }
 

@@ -9,13 +9,14 @@ from dataclasses import dataclass
 
 import pytest
 
-from support.evp import APART, DECRYPT, ENCRYPT, Context, Evp, Layout
+from support.evp import APART, DECRYPT, ENCRYPT, Context, Control, Evp, Layout
 from support.target import Target
 
 BLOCK = 16
 TAG_SIZE = 16
 KEY_BITS = (128, 192, 256)
-MODES = ("ECB", "CBC", "CTR", "XTS", "GCM")
+FEEDBACK_MODES = ("CFB", "CFB8", "OFB")
+MODES = ("ECB", "CBC", "CTR", *FEEDBACK_MODES, "XTS", "GCM")
 STREAM = "XTS-STREAM"
 CTS = "CBC-CTS"
 XTS_UNIT_LIMIT = 16 << 20
@@ -37,11 +38,15 @@ class Cipher:
 
     @property
     def iv_size(self) -> int:
-        return {"ECB": 0, "GCM": 12}.get(self.mode, BLOCK)
+        return {"ECB": 0, "GCM": 12, "CCM": 12}.get(self.mode, BLOCK)
 
     @property
     def pads(self) -> bool:
         return self.mode in ("ECB", "CBC")
+
+    @property
+    def authenticates(self) -> bool:
+        return self.mode in ("GCM", "CCM")
 
     def takes(self, length: int) -> bool:
         """Whether a message can have this length without padding."""
@@ -54,7 +59,7 @@ class Cipher:
         return Keyed(self, sample(self.key_size, f"key {seed}"), sample(self.iv_size, f"IV {seed}"))
 
 
-ALL_CIPHERS = [Cipher(mode, bits) for mode in (*MODES, STREAM, CTS) for bits in KEY_BITS]
+ALL_CIPHERS = [Cipher(mode, bits) for mode in (*MODES, STREAM, CTS, "CCM") for bits in KEY_BITS]
 
 
 def need_settled_aes(target: Target) -> None:
@@ -78,7 +83,7 @@ def split(data: bytes, cuts: Sequence[int]) -> list[bytes]:
 
 @dataclass(frozen=True)
 class Keyed:
-    """All that a message needs but its text. A GCM ciphertext ends with its tag."""
+    """All that a message needs but its text. An AEAD's ciphertext ends with its tag."""
 
     cipher: Cipher
     key: bytes
@@ -88,25 +93,34 @@ class Keyed:
     tag_size: int = TAG_SIZE
 
     def start(self, evp: Evp, direction: int = ENCRYPT) -> Context:
-        """A context that is ready for the text."""
-        if len(self.iv) == self.cipher.iv_size:
+        """A context that is ready for the text, or in CCM for its length."""
+        is_ccm = self.cipher.mode == "CCM"
+        if len(self.iv) == self.cipher.iv_size and not is_ccm:
             context = evp.start(self.cipher.name, self.key, self.iv or None, direction)
         else:
             context = evp.start(self.cipher.name, direction=direction)
             context.set_iv_length(len(self.iv)).check()
+            if is_ccm:
+                context.control(Control.SET_TAG, self.tag_size).check()
             context.init(self.key, self.iv).check()
         if self.cipher.pads and not self.padding:
             context.set_padding(False).check()
-        if self.aad:
+        if self.aad and not is_ccm:
             context.aad(self.aad).check()
         return context
+
+    def _finish(self, context: Context, text: bytes, cuts: Sequence[int], layout: Layout) -> bytes:
+        if self.aad and self.cipher.mode == "CCM":
+            context.announce(len(text)).check()
+            context.aad(self.aad).check()
+        return context.finish(*split(text, cuts), layout=layout)
 
     def encrypt(
         self, evp: Evp, text: bytes, cuts: Sequence[int] = (), layout: Layout = APART
     ) -> bytes:
         with self.start(evp, ENCRYPT) as context:
-            output = context.finish(*split(text, cuts), layout=layout)
-            if self.cipher.mode == "GCM":
+            output = self._finish(context, text, cuts, layout)
+            if self.cipher.authenticates:
                 output += context.get_tag(self.tag_size).check()
             return output
 
@@ -114,7 +128,7 @@ class Keyed:
         self, evp: Evp, text: bytes, cuts: Sequence[int] = (), layout: Layout = APART
     ) -> bytes:
         with self.start(evp, DECRYPT) as context:
-            if self.cipher.mode == "GCM":
+            if self.cipher.authenticates:
                 context.set_tag(text[-self.tag_size :]).check()
                 text = text[: -self.tag_size]
-            return context.finish(*split(text, cuts), layout=layout)
+            return self._finish(context, text, cuts, layout)

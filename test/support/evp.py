@@ -177,6 +177,10 @@ class Context:
     def aad(self, data: bytes) -> Reply:
         return self.update(data, NO_OUTPUT)
 
+    def announce(self, length: int) -> Reply:
+        """An update with a length, but no input or output."""
+        return self._call("announce", length)
+
     def final(self) -> Reply:
         return self._call("final", self._slack)
 

@@ -23,7 +23,7 @@ class Oracle(Conversation):
     def encrypt(
         self, mode: str, key: bytes, iv: bytes | None, text: bytes, aad: bytes = b""
     ) -> bytes:
-        """`mode` is as in a cipher's name. Nothing is padded; GCM appends a 16-byte tag."""
+        """`mode` is as in a cipher's name. Nothing is padded; an AEAD appends a 16-byte tag."""
         if mode == STREAM:
             return self._encrypt_stream(key, int.from_bytes(iv or b"", "little"), text)
         if mode == CTS:
@@ -39,7 +39,9 @@ class Oracle(Conversation):
         if keyed.padding:
             count = BLOCK - len(text) % BLOCK
             text += bytes([count]) * count
-        output = self.encrypt(keyed.cipher.mode, keyed.key, keyed.iv, text, keyed.aad)
+        # CCM's shorter tags are not the start of its longer ones.
+        mode = f"CCM-{keyed.tag_size}" if keyed.cipher.mode == "CCM" else keyed.cipher.mode
+        output = self.encrypt(mode, keyed.key, keyed.iv, text, keyed.aad)
         return output[: len(text) + keyed.tag_size]
 
     def _encrypt_stream(self, key: bytes, tweak: int, text: bytes) -> bytes:

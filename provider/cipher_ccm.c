@@ -1,0 +1,319 @@
+/*
+ * LEA-n-CCM. A message is up to three updates: its length (no input and no output), its AAD (no
+ * output), and its text. Decryption checks the tag in the last of them.
+ */
+#include <string.h>
+
+#include "family.h"
+#include "lea/bytes.h"
+#include "lea/ccm.h"
+#include "tls_header.h"
+
+/* AES-CCM's. It says that its IV has 12 bytes, but a new context takes 7. */
+#define DEFAULT_TAG_SIZE ((size_t)12)
+#define DEFAULT_NONCE_SIZE LEA_CCM_MIN_NONCE_SIZE
+#define ADVERTISED_NONCE_SIZE ((size_t)12)
+
+enum stage {
+    NOT_BEGUN,
+    HAS_LENGTH,
+    HAS_AAD,
+    SEALED,
+    FORGED
+};
+
+/* The nonce is the common context's IV, and is forgotten once its message is complete. */
+struct ccm_context {
+    struct lea_context common;
+    struct lea_ccm ccm;
+    struct lea_tls_header header;
+    size_t text_size;
+    size_t tag_size;
+    uint8_t tag[LEA_CCM_MAX_TAG_SIZE]; /* the one made, if SEALED, or else the one to expect */
+    enum stage stage;
+    bool expects_tag;
+};
+LEA_CHECK_CONTEXT(struct ccm_context);
+
+static struct ccm_context *ccm_of(struct lea_context *context)
+{
+    return (struct ccm_context *)context;
+}
+
+static void ccm_set_defaults(struct lea_context *context)
+{
+    context->iv_size = DEFAULT_NONCE_SIZE;
+    ccm_of(context)->tag_size = DEFAULT_TAG_SIZE;
+}
+
+static enum lea_status ccm_init(struct lea_context *context, const uint8_t *key, const uint8_t *iv,
+                                size_t iv_size)
+{
+    struct ccm_context *self = ccm_of(context);
+
+    if (iv != NULL) {
+        if (iv_size != context->iv_size)
+            return LEA_BAD_IV_LENGTH;
+        memmove(context->iv, iv, iv_size);
+        context->has_iv = true;
+    }
+    if (key != NULL)
+        lea_ctr_set_key(&self->ccm.ctr, context->provider->backend, key, context->key_size);
+    /* Only a new nonce can follow a message that has ended. */
+    if (iv != NULL || (key != NULL && self->stage == HAS_AAD))
+        self->stage = NOT_BEGUN;
+    return LEA_OK;
+}
+
+static void forget_message(struct ccm_context *self)
+{
+    self->common.has_iv = false;
+    self->expects_tag = false;
+    self->stage = NOT_BEGUN;
+}
+
+static void start(struct ccm_context *self, size_t text_size, const uint8_t *aad, size_t aad_size)
+{
+    const struct lea_ccm_sizes sizes = {self->common.iv_size, self->tag_size, text_size};
+
+    lea_ccm_start(&self->ccm, sizes, self->common.iv, aad, aad_size);
+}
+
+/* As with AES, this begins a message even under a nonce that has been used: `speed` needs that. */
+static enum lea_status take_length(struct ccm_context *self, size_t size)
+{
+    if (!lea_ccm_text_fits(size, self->common.iv_size))
+        return LEA_CCM_TEXT_TOO_LONG;
+    self->text_size = size;
+    self->stage = HAS_LENGTH;
+    return LEA_OK;
+}
+
+static enum lea_status take_aad(struct ccm_context *self, const uint8_t *aad, size_t size)
+{
+    if (size == 0)
+        return LEA_OK;
+    if (self->stage != HAS_LENGTH)
+        return LEA_CCM_OUT_OF_ORDER;
+    start(self, self->text_size, aad, size);
+    self->stage = HAS_AAD;
+    return LEA_OK;
+}
+
+static enum lea_status take_text(struct ccm_context *self, uint8_t *out, const uint8_t *in,
+                                 size_t size)
+{
+    if (self->stage == FORGED)
+        return LEA_TAG_MISMATCH;
+    if (self->stage == SEALED)
+        return size == 0 && self->common.encrypting ? LEA_OK : LEA_CCM_OUT_OF_ORDER;
+    if (self->stage == NOT_BEGUN && take_length(self, size) != LEA_OK)
+        return LEA_CCM_TEXT_TOO_LONG;
+    if (!self->common.encrypting && !self->expects_tag)
+        return LEA_CCM_NO_TAG;
+    if (size != self->text_size)
+        return LEA_CCM_WRONG_LENGTH;
+    if (self->stage == HAS_LENGTH)
+        start(self, size, NULL, 0);
+    if (self->common.encrypting) {
+        lea_ccm_seal(&self->ccm, out, in, self->tag);
+        self->expects_tag = false;
+        self->stage = SEALED;
+        return LEA_OK;
+    }
+
+    const enum lea_status status = lea_ccm_open(&self->ccm, out, in, self->tag);
+
+    if (status == LEA_OK)
+        forget_message(self);
+    else
+        self->stage = FORGED;
+    return status;
+}
+
+/* In place: the explicit IV, which a sender takes from the sequence number, the text, the tag. */
+static enum lea_status crypt_tls_record(struct ccm_context *self, uint8_t *record, size_t *written,
+                                        size_t size)
+{
+    uint8_t *text = record + LEA_TLS_EXPLICIT_IV_SIZE;
+    const size_t text_size = size - LEA_TLS_EXPLICIT_IV_SIZE - self->tag_size;
+
+    if (self->common.iv_size != LEA_TLS_FIXED_IV_SIZE + LEA_TLS_EXPLICIT_IV_SIZE)
+        return LEA_BAD_IV_LENGTH;
+    if (!lea_ccm_text_fits(text_size, self->common.iv_size))
+        return LEA_CCM_TEXT_TOO_LONG;
+    if (self->common.encrypting)
+        memcpy(record, self->header.aad, LEA_TLS_EXPLICIT_IV_SIZE);
+    memcpy(self->common.iv + LEA_TLS_FIXED_IV_SIZE, record, LEA_TLS_EXPLICIT_IV_SIZE);
+    start(self, text_size, self->header.aad, sizeof self->header.aad);
+    forget_message(self);
+    if (!self->common.encrypting)
+        return lea_count_output(lea_ccm_open(&self->ccm, text, text, text + text_size), written,
+                                text_size);
+    lea_ccm_seal(&self->ccm, text, text, text + text_size);
+    return lea_count_output(LEA_OK, written, size);
+}
+
+static enum lea_status ccm_update(struct lea_context *context, uint8_t *out, size_t *written,
+                                  size_t capacity, const uint8_t *in, size_t size)
+{
+    struct ccm_context *self = ccm_of(context);
+
+    if (!context->has_key)
+        return LEA_NO_KEY;
+    if (out != NULL && size > capacity)
+        return LEA_OUTPUT_TOO_SMALL;
+    if (self->header.is_set) {
+        self->header.is_set = false;
+        if (in == NULL || out != in || size < LEA_TLS_EXPLICIT_IV_SIZE + self->tag_size)
+            return LEA_TLS_BAD_RECORD;
+        return crypt_tls_record(self, out, written, size);
+    }
+    if (out != NULL && in == NULL)
+        return LEA_OK;
+    if (!context->has_iv)
+        return LEA_NO_IV;
+    if (out != NULL)
+        return lea_count_output(take_text(self, out, in, size), written, size);
+    return lea_count_output(in != NULL ? take_aad(self, in, size) : take_length(self, size),
+                            written, size);
+}
+
+/* A message whose text never came is an empty one, so a tag is never left unchecked. */
+static enum lea_status ccm_final(struct lea_context *context, uint8_t *out, size_t *written,
+                                 size_t capacity)
+{
+    uint8_t nothing = 0;
+
+    (void)out, (void)capacity;
+    return ccm_update(context, &nothing, written, 0, context->has_iv ? &nothing : NULL, 0);
+}
+
+/* NULL input, with somewhere for output, asks for the final. A TLS record counts in full. */
+static enum lea_status ccm_cipher(struct lea_context *context, uint8_t *out, size_t *written,
+                                  size_t capacity, const uint8_t *in, size_t size)
+{
+    if (in == NULL && out != NULL)
+        return ccm_final(context, out, written, capacity);
+    return lea_count_output(ccm_update(context, out, written, capacity, in, size), written, size);
+}
+
+static enum lea_status get_tag(struct ccm_context *self, OSSL_PARAM *param)
+{
+    const size_t size = self->ccm.sizes.tag;
+
+    if (!self->common.encrypting || self->stage != SEALED)
+        return LEA_CCM_TAG_NOT_READY;
+    if (param->data != NULL && param->data_size != size)
+        return LEA_CCM_BAD_TAG_LENGTH;
+
+    const enum lea_status status = lea_answer_octets(param, self->tag, size);
+
+    if (status == LEA_OK && param->data != NULL)
+        forget_message(self);
+    return status;
+}
+
+/* Without data, this sets just the length. The MAC starts with that, before the AAD. */
+static enum lea_status set_tag(struct ccm_context *self, const OSSL_PARAM *param)
+{
+    const size_t size = param->data_size;
+
+    if (param->data_type != OSSL_PARAM_OCTET_STRING)
+        return LEA_BAD_PARAMETER;
+    if (!lea_ccm_is_tag_size(size) || (self->stage == HAS_AAD && size != self->tag_size))
+        return LEA_CCM_BAD_TAG_LENGTH;
+    if (param->data != NULL) {
+        if (self->common.encrypting)
+            return LEA_TAG_NOT_WANTED;
+        memmove(self->tag, param->data, size);
+        if (self->stage == SEALED)
+            forget_message(self);
+    }
+    self->expects_tag = param->data != NULL || (self->expects_tag && size == self->tag_size);
+    self->tag_size = size;
+    return LEA_OK;
+}
+
+static enum lea_status set_nonce_size(struct ccm_context *self, const OSSL_PARAM *param)
+{
+    size_t size = 0;
+
+    if (!lea_param_read_number(param, &size))
+        return LEA_BAD_PARAMETER;
+    if (size < LEA_CCM_MIN_NONCE_SIZE || size > LEA_CCM_MAX_NONCE_SIZE)
+        return LEA_BAD_IV_LENGTH;
+    self->common.has_iv = self->common.has_iv && size == self->common.iv_size;
+    self->common.iv_size = size;
+    return LEA_OK;
+}
+
+static enum lea_status set_tls_param(struct ccm_context *self, enum lea_param_id id,
+                                     const OSSL_PARAM *param)
+{
+    const uint8_t *bytes = lea_param_octets(param);
+
+    if (bytes == NULL)
+        return LEA_BAD_PARAMETER;
+    if (id == LEA_PARAM_TLS_AAD)
+        return lea_tls_set_header(&self->header, self->common.encrypting, self->tag_size, bytes,
+                                  param->data_size);
+    if (param->data_size != LEA_TLS_FIXED_IV_SIZE)
+        return LEA_BAD_IV_LENGTH;
+    memmove(self->common.iv, bytes, LEA_TLS_FIXED_IV_SIZE);
+    return LEA_OK;
+}
+
+static enum lea_status ccm_get_param(struct lea_context *context, enum lea_param_id id,
+                                     OSSL_PARAM *param)
+{
+    switch (id) {
+    case LEA_PARAM_TAG:
+        return get_tag(ccm_of(context), param);
+    case LEA_PARAM_TAG_LENGTH:
+        return lea_answer_number(param, ccm_of(context)->tag_size);
+    case LEA_PARAM_TLS_AAD_PAD:
+        return lea_answer_number(param, ccm_of(context)->header.tag_size);
+    default:
+        return lea_get_common_param(context, id, param);
+    }
+}
+
+static enum lea_status ccm_set_param(struct lea_context *context, enum lea_param_id id,
+                                     const OSSL_PARAM *param)
+{
+    switch (id) {
+    case LEA_PARAM_TAG:
+        return set_tag(ccm_of(context), param);
+    case LEA_PARAM_IV_LENGTH:
+        return set_nonce_size(ccm_of(context), param);
+    case LEA_PARAM_TLS_AAD:
+    case LEA_PARAM_TLS_IV_FIXED:
+        return set_tls_param(ccm_of(context), id, param);
+    default:
+        return lea_set_common_param(context, id, param);
+    }
+}
+
+static const OSSL_PARAM ccm_gettable[] = {LEA_AEAD_GETTABLE, OSSL_PARAM_END};
+static const OSSL_PARAM ccm_settable[] = {LEA_AEAD_SETTABLE, OSSL_PARAM_END};
+
+const struct lea_family lea_ccm_family = {
+    .mode = EVP_CIPH_CCM_MODE,
+    .block_size = 1,
+    .iv_size = ADVERTISED_NONCE_SIZE,
+    .key_count = 1,
+    .aead = true,
+    .custom_iv = true,
+    .takes_bare_length = true,
+    .gettable = ccm_gettable,
+    .settable = ccm_settable,
+    .context_size = sizeof(struct ccm_context),
+    .set_defaults = ccm_set_defaults,
+    .init = ccm_init,
+    .update = ccm_update,
+    .final = ccm_final,
+    .cipher = ccm_cipher,
+    .get_param = ccm_get_param,
+    .set_param = ccm_set_param,
+};
