@@ -1,10 +1,10 @@
-"""LEA behaves as OpenSSL's AES does: what holds in every mode, and in ECB, CBC, CTR and XTS."""
+"""LEA behaves as OpenSSL's AES does: what holds in every mode, and in each that has no tag."""
 
 from dataclasses import replace
 
 import pytest
 
-from support.ciphers import BLOCK, MODES, Cipher, sample, xor
+from support.ciphers import BLOCK, FEEDBACK_MODES, MODES, Cipher, sample, xor
 from support.evp import DECRYPT, ENCRYPT, IN_PLACE, Param
 
 TEXT = sample(5 * BLOCK)
@@ -90,7 +90,7 @@ def test_one_shot_counts_bytes_and_does_not_pad(evp, keyed, ciphertext):
         assert (reply.length, reply.check()) == (len(TEXT), result)
 
 
-@in_modes("CBC", "CTR", "XTS", "GCM")
+@in_modes("CBC", "CTR", *FEEDBACK_MODES, "XTS", "GCM")
 def test_new_iv_drops_a_partial_block(evp, keyed, ciphertext):
     context = replace(keyed, iv=sample(len(keyed.iv))).start(evp)
     context.update(sample(21)).check()
@@ -137,6 +137,38 @@ def test_final_fails_without_a_whole_padded_block(evp, keyed):
         context = replace(keyed, padding=padding).start(evp, direction)
         context.update(text).check()
         assert not context.final().ok
+
+
+@in_modes(*FEEDBACK_MODES)
+def test_init_without_an_iv_rewinds_feedback(evp, keyed, ciphertext):
+    context = keyed.start(evp)
+    context.update(TEXT[:37]).check()
+    context.init().check()
+    assert context.finish(TEXT) == ciphertext
+
+
+@in_modes(*FEEDBACK_MODES)
+@pytest.mark.parametrize("cut", [5, 16, 37])
+@pytest.mark.parametrize("direction", [ENCRYPT, DECRYPT])
+def test_feedback_exposes_its_state(evp, keyed, ciphertext, cut, direction):
+    source, result = (TEXT, ciphertext) if direction == ENCRYPT else (ciphertext, TEXT)
+    context = keyed.start(evp, direction)
+    context.update(source[:cut]).check()
+    num = context.get(Param.integer("num")).number()
+    state = context.get(Param.octets("updated-iv", bytes(BLOCK))).buffer
+
+    start = (cut - 1) // BLOCK * BLOCK
+    keystream = xor(TEXT, ciphertext)[: start + BLOCK]
+    assert (num, state) == {
+        "CFB": (cut % BLOCK, ciphertext[start:cut] + keystream[cut:]),
+        "CFB8": (0, (keyed.iv + ciphertext[:cut])[-BLOCK:]),
+        "OFB": (cut % BLOCK, keystream[start:]),
+    }[keyed.cipher.mode]
+    if keyed.cipher.family == "LEA":  # AES refuses `num` in OpenSSL's current releases
+        resumed = replace(keyed, iv=state).start(evp, direction)
+        assert not resumed.set(Param.integer("num", BLOCK)).ok
+        resumed.set(Param.integer("num", num)).check()
+        assert resumed.finish(source[cut:]) == result[cut:]
 
 
 @in_modes("CTR")

@@ -6,9 +6,9 @@ import pytest
 
 from support.ciphers import TAG_SIZE, Cipher, sample
 from support.evp import DECRYPT, ENCRYPT, IN_PLACE, Control, Param
+from support.tls import EXPLICIT_SIZE, FIXED_SIZE, announce_record, tls_header
 
 TEXT = sample(50)
-FIXED_SIZE, EXPLICIT_SIZE = 4, 8  # the two parts of a TLS 1.2 nonce
 
 
 @pytest.fixture
@@ -144,16 +144,6 @@ def start_tls(evp, keyed, direction):
     context = evp.start(keyed.cipher.name, keyed.key, None, direction)
     context.control(Control.SET_IV_FIXED, FIXED_SIZE, keyed.iv[:FIXED_SIZE]).check()
     return context
-
-
-def tls_header(length):
-    """A sequence number, a record type, a version and the length."""
-    return sample(8) + b"\x17\x03\x03" + length.to_bytes(2, "big")
-
-
-def announce_record(context, length):
-    header = tls_header(length)
-    return context.control(Control.TLS1_AAD, len(header), header)
 
 
 def test_tls_records(evp, keyed):

@@ -73,13 +73,13 @@ def test_three_data_units_on_every_back_end(each_backend, oracle):
 
 
 @pytest.mark.parametrize("bits", KEY_BITS)
-@pytest.mark.parametrize("mode", ["ECB", "CBC", "CTR", "XTS", STREAM])
+@pytest.mark.parametrize("mode", ["ECB", "CBC", "CTR", "CFB", "CFB8", "OFB", "XTS", STREAM])
 def test_every_cipher(each_openssl, oracle, mode, bits):
     plain = sample(10_007)
     key = KEY[: bits // 4 if "XTS" in mode else bits // 8]
     iv = None if mode == "ECB" else IV
     padding = 16 - len(plain) % 16 if mode in ("ECB", "CBC") else 0
-    expected = oracle.encrypt(mode[:3], key, iv, plain + bytes([padding]) * padding)
+    expected = oracle.encrypt(mode, key, iv, plain + bytes([padding]) * padding)
     check_both_ways(each_openssl, f"lea-{bits}-{mode.lower()}", raw_key(key, iv), plain, expected)
 
 

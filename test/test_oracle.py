@@ -5,12 +5,22 @@ from dataclasses import replace
 
 import pytest
 
-from support.ciphers import BLOCK, KEY_BITS, MODES, STREAM, XTS_UNIT_LIMIT, Cipher, sample, xor
+from support.ciphers import (
+    BLOCK,
+    FEEDBACK_MODES,
+    KEY_BITS,
+    MODES,
+    STREAM,
+    XTS_UNIT_LIMIT,
+    Cipher,
+    sample,
+    xor,
+)
 from support.evp import APART, DECRYPT, ENCRYPT, IN_PLACE, Layout
 
 WIDEST_PASS = 64  # blocks
 LONGEST = (3 * WIDEST_PASS + 2) * BLOCK
-SPLITTABLE = ["ECB", "CBC", "CTR", "GCM", STREAM]
+SPLITTABLE = ["ECB", "CBC", "CTR", *FEEDBACK_MODES, "GCM", STREAM]
 EVERY_WIDTH = 255 * BLOCK
 
 layouts = pytest.mark.parametrize("layout", [APART, IN_PLACE], ids=["apart", "in-place"])
@@ -51,6 +61,14 @@ def test_every_block_count(compare, mode, layout):
 def test_every_length(compare, mode):
     """Each block count meets every key size in both layouts, with some of its 16 tails."""
     for length in filter(Cipher(mode).takes, range(LONGEST)):
+        compare(rotating(mode, length), length, layout=(APART, IN_PLACE)[length % 2])
+
+
+@pytest.mark.parametrize("mode", FEEDBACK_MODES)
+def test_lengths_around_a_chunk(compare, mode):
+    """These modes only call the kernels tested above, on 192 blocks at a time."""
+    chunk = 192 * (1 if mode == "CFB8" else BLOCK)
+    for length in (*range(5 * BLOCK), *range(chunk - 17, chunk + 18), 2 * chunk, 2 * chunk + 1):
         compare(rotating(mode, length), length, layout=(APART, IN_PLACE)[length % 2])
 
 

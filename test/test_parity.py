@@ -131,6 +131,50 @@ def random_call(generator, mode):
     return pick(calls)
 
 
+def play_ccm_message(player, choices):
+    """
+    One message, with steps left out or given a wrong length. Each step comes at most once, and
+    none follows a failure of the text: there AES is left in a state that gives wrong results.
+    """
+    generator, context = random.Random(choices), player.context
+    length, aad = generator.choice(LENGTHS), IV[: generator.choice(LENGTHS)]
+    message = replace(player.keyed, iv=IV[:7], aad=aad, tag_size=12)
+    sealed = message.encrypt(player.evp, bytes(length))
+    text = sealed[:length] + b"!" * (generator.random() < 0.1)
+    steps = {
+        "key": lambda: context.init(message.key),
+        "iv": lambda: context.init(iv=IV),
+        "length": lambda: context.announce(length),
+        "aad": lambda: context.aad(aad),
+        "set tag": lambda: context.set_tag(sealed[length:]),
+        "text": lambda: context.update(text),
+        "final": context.final,
+        "wrong tag size": lambda: context.get_tag(16),
+        "get tag": lambda: context.get_tag(12),
+    }
+    for name in [name for name in steps if generator.random() < 0.9]:
+        reply = steps[name]()
+        yield name, reply.ok, reply.length if reply.ok else None
+        if name == "text" and not reply.ok:
+            return
+
+
+def test_same_outcomes_as_aes_in_ccm(evp):
+    need_settled_aes(evp.target)
+    # In older releases AES's final does nothing, and so leaves an empty message's tag unchecked.
+    final_is_idle = Cipher("CCM", 128, "AES").keyed().start(evp, DECRYPT).final().ok
+    seen = set()
+    for seed in range(300):
+        players = [Player(evp, Cipher("CCM", 128, name), seed % 2) for name in ("AES", "LEA")]
+        aes, lea = (list(play_ccm_message(player, seed)) for player in players)
+        if not final_is_idle or any(step[0] == "text" for step in aes):
+            assert lea == aes, seed
+        seen |= {step[:2] for step in aes}
+        for player in players:
+            player.context.free()
+    assert {(name, ok) for name in ("aad", "text", "get tag") for ok in (False, True)} <= seen
+
+
 @pytest.mark.parametrize("mode", [*MODES, CTS])
 @pytest.mark.parametrize(
     "seeds",

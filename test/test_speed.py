@@ -10,13 +10,15 @@ from support.ciphers import ALL_CIPHERS, CTS
 # `speed` repeats updates without an init, which CBC-CTS refuses, as it does with AES.
 CIPHERS = [cipher.name for cipher in ALL_CIPHERS if cipher.mode != CTS]
 GCM_CIPHERS = [cipher for cipher in CIPHERS if cipher.endswith("GCM")]
+# To decrypt CCM, OpenSSL 3.0's `speed` makes up a tag, which is refused.
+DECRYPTABLE = [cipher for cipher in CIPHERS if not cipher.endswith("CCM")]
 
 
 @pytest.mark.parametrize(
     ("options", "ciphers"),
     [
         pytest.param([], CIPHERS, id="encrypt"),
-        pytest.param(["-decrypt"], CIPHERS, id="decrypt"),
+        pytest.param(["-decrypt"], DECRYPTABLE, id="decrypt"),
         pytest.param(["-aead"], GCM_CIPHERS, id="aead"),
         pytest.param(["-aead", "-decrypt"], GCM_CIPHERS, id="aead-decrypt"),
         pytest.param(["-multi", 2], ["LEA-128-CTR", "LEA-256-XTS", "LEA-128-GCM"], id="multi"),

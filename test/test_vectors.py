@@ -46,10 +46,21 @@ def test_standard_example(evp, bits, first_byte, ciphertext):
 
 
 @pytest.mark.parametrize(
-    ("mode", "count"), [("ECB", 1146), ("CBC", 1083), ("CTR", 1083), ("XTS", 5), ("GCM", 66)]
+    ("mode", "count"),
+    [
+        ("ECB", 1146),
+        ("CBC", 1083),
+        ("CTR", 1083),
+        ("XTS", 5),
+        ("GCM", 66),
+        ("CFB", 30),
+        ("CFB8", 10),
+        ("OFB", 30),
+        ("CCM", 30),
+    ],
 )
 def test_known_answers(evp, mode, count):
-    for case in load(mode.lower(), count):
+    for case in load("cfb128" if mode == "CFB" else mode.lower(), count):
         if case.get("valid", True):
             keyed = keyed_for(mode, case)
             assert keyed.encrypt(evp, case["pt"]) == case["ct"] + case["tag"], case["id"]

@@ -22,6 +22,7 @@ class Mode:
     step: int = 1  # a message's length is a multiple of this
     directions: tuple[str, ...] = ("encrypt", "decrypt")
     serial: tuple[str, ...] = ()  # the directions in which a block waits for the one before
+    blocks_a_block: int = 1  # that the cipher encrypts, for each 16 bytes of text
     ghash: bool = False
     cryptopp: tuple[str, ...] = ("encrypt", "decrypt")  # what worker/cryptopp.cpp offers
 
@@ -32,8 +33,12 @@ MODES = {
         Mode("ECB", iv_size=0, shortest=BLOCK, step=BLOCK),
         Mode("CBC", shortest=BLOCK, step=BLOCK, serial=("encrypt",)),
         Mode("CTR", directions=("encrypt",)),
+        Mode("CFB", serial=("encrypt",)),
+        Mode("CFB8", serial=("encrypt",), blocks_a_block=BLOCK, cryptopp=()),
+        Mode("OFB", directions=("encrypt",), serial=("encrypt",)),
         Mode("XTS", keys=2, shortest=BLOCK),
         Mode("GCM", iv_size=12, ghash=True, cryptopp=("encrypt",)),
+        Mode("CCM", iv_size=12, serial=("encrypt", "decrypt"), cryptopp=("encrypt",)),
     )
 }
 OPERATIONS = [(mode, direction) for mode in MODES.values() for direction in mode.directions]
@@ -112,7 +117,7 @@ def limit(bits: int, mode: str, backend: str, direction: str = "encrypt") -> Yar
     """The most that a back end could reach, if it has a limit loop."""
     if kernels(backend) not in LIMIT_BLOCKS:
         return None
-    factor = ROUNDS_A_PASS / ROUNDS[bits]
+    factor = ROUNDS_A_PASS / ROUNDS[bits] / MODES[mode].blocks_a_block
     if direction in MODES[mode].serial:
         return Yardstick("the chain", limit_loop("chain"), factor)
     return Yardstick("the limit", limit_loop(kernels(backend)), factor)

@@ -86,11 +86,13 @@ static int set_number(void)
     return set(OSSL_PARAM_construct_size_t(request.name, &request.number));
 }
 
+/* Without data, NUMBER is the size. */
 static int set_octets(void)
 {
     const struct buffer value = request.secret.data != NULL ? request.secret : request.public;
 
-    return set(OSSL_PARAM_construct_octet_string(request.name, value.data, value.size));
+    return set(
+        OSSL_PARAM_construct_octet_string(request.name, value.data, value.size + request.number));
 }
 
 static int set_string(void)
@@ -118,6 +120,11 @@ static int update_into(uint8_t *out)
 static int add_aad(void)
 {
     return update_into(NULL);
+}
+
+static int announce_length(void)
+{
+    return EVP_CipherUpdate(context, NULL, &request.written, NULL, (int)request.number);
 }
 
 static int update(void)
@@ -157,10 +164,19 @@ static const struct {
     const char *word;
     int (*call)(void);
 } calls[] = {
-    {"new", new_context},   {"init", init},         {"number", set_number},
-    {"octets", set_octets}, {"string", set_string}, {"get", get_octets},
-    {"aad", add_aad},       {"update", update},     {"in-place", update_in_place},
-    {"final", final},       {"copy", copy},         {"free", free_context},
+    {"new", new_context},
+    {"init", init},
+    {"number", set_number},
+    {"octets", set_octets},
+    {"string", set_string},
+    {"get", get_octets},
+    {"aad", add_aad},
+    {"update", update},
+    {"in-place", update_in_place},
+    {"final", final},
+    {"copy", copy},
+    {"free", free_context},
+    {"length", announce_length},
 };
 
 static void read_call(const char *word)

@@ -16,8 +16,7 @@ from support.protocol import Conversation
 # A lone block, each kind of tail, CTR's and GCM's short paths, and several of the widest passes.
 LENGTHS = (1, 16, 17, 47, 64, 250, 1024, 3200 + 13)
 QUICK_LENGTHS = (16, 47, 1024 + 13)
-AEAD_MODES = ("GCM",)
-ONE_UPDATE_MODES = ("XTS", CTS)
+ONE_UPDATE_MODES = ("XTS", CTS, "CCM")
 
 
 @dataclass(frozen=True)
@@ -56,12 +55,16 @@ class Author:
     def life(self, title: str, direction: int, length: int, *calls: Call, unit: int = 0) -> Life:
         cipher, iv = self.keyed.cipher, self.keyed.iv
         start = [Call("new", cipher.name, direction)]
-        if len(iv) != cipher.iv_size:
+        if len(iv) != cipher.iv_size or cipher.mode == "CCM":
             start.append(Call("number", "ivlen", len(iv)))
+        if cipher.mode == "CCM":
+            start.append(Call("octets", "tag", TAG_SIZE))
         if all(call.what != "init" for call in calls):
             start.append(Call("init", secret=self.keyed.key, public=iv or None))
         if cipher.pads:
             start.append(Call("number", "padding", int(self.keyed.padding)))
+        if self.keyed.aad and cipher.mode == "CCM":
+            start.append(Call("length", number=length))
         if self.keyed.aad:
             start.append(Call("aad", secret=self.keyed.aad))
         verb = "encrypting" if direction == ENCRYPT else "decrypting"
@@ -77,7 +80,7 @@ class Author:
         text = sample(length)
         sealed = self.oracle.expect(self.keyed, text)
         get_tag, set_tag = [], []
-        if self.keyed.cipher.mode in AEAD_MODES:
+        if self.keyed.cipher.authenticates:
             get_tag = [Call("get", "tag", TAG_SIZE)]
             sealed, set_tag = sealed[:length], [Call("octets", "tag", secret=sealed[length:])]
 
@@ -154,6 +157,18 @@ def _tags(author: Author) -> Iterator[Life]:
         yield author.life(title, DECRYPT, len(text), *calls, Call("final", succeeds=wrong is None))
 
 
+def _ccm_tags(author: Author) -> Iterator[Life]:
+    author = author.but(replace(author.keyed, aad=sample(301, "AAD")))
+    for length in (0, 100):
+        yield from author.both_ways("with AAD", length)
+    sealed = author.oracle.expect(author.keyed, sample(50))
+    for wrong in (0, 15):
+        given = xor(sealed[-TAG_SIZE:], bytes(at == wrong for at in range(TAG_SIZE)))
+        update = Call("update", secret=sealed[:-TAG_SIZE], succeeds=False)
+        title = f"a tag wrong at {wrong}"
+        yield author.life(title, DECRYPT, 50, Call("octets", "tag", secret=given), update)
+
+
 def _hashed_ivs(author: Author) -> Iterator[Life]:
     for size in (1, 16, 61):
         other = author.but(replace(author.keyed, iv=(author.keyed.iv * 6)[:size]))
@@ -178,8 +193,10 @@ def _tls_records(author: Author) -> Iterator[Life]:
     yield record("a forged TLS record", DECRYPT, sealed[:-4] + b"fake", len(sealed), good=False)
     yield record("a TLS record", ENCRYPT, bytes(8) + text + bytes(TAG_SIZE), 8 + len(text))
 
+
+def _long_explicit_iv(author: Author) -> Iterator[Life]:
     # These controls begin a message, and so hash a long IV, outside any update.
-    long_iv = iv + iv[:4]
+    long_iv = author.keyed.iv + author.keyed.iv[:4]
     other = author.but(replace(author.keyed, iv=long_iv))
     fixed = Call("octets", "tlsivfixed", public=long_iv[:8])
     explicit = Call("octets", "tlsivinv", public=long_iv[8:])
@@ -193,7 +210,8 @@ PARTICULAR: dict[str, list[Callable[[Author], Iterator[Life]]]] = {
     CTS: [_stealing_variants],
     "XTS": [_key_halves, _data_units],
     STREAM: [_key_halves],
-    "GCM": [_tags, _hashed_ivs, _tls_records],
+    "GCM": [_tags, _hashed_ivs, _tls_records, _long_explicit_iv],
+    "CCM": [_ccm_tags, _tls_records],
 }
 
 

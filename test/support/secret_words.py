@@ -14,7 +14,7 @@ DELTA = struct.unpack(
 )
 HASH_KEY_POWERS = 32
 TWEAKS_AHEAD = 64  # a kernel also computes those of its unused lanes and of the next group
-KEYSTREAM_MODES = ("CTR", "GCM")
+KEYSTREAM_MODES = ("CTR", "CFB", "CFB8", "OFB", "GCM", "CCM")
 
 
 def words_in(data: bytes) -> set[int]:
@@ -108,8 +108,12 @@ def _tweaks(oracle: Oracle, life: Life, key: bytes) -> Iterable[bytes]:
 
 
 def _keystream(oracle: Oracle, life: Life) -> Iterable[bytes]:
-    keyed, text = life.keyed, sample(life.length + 2 * BLOCK)
+    keyed, text = life.keyed, sample(life.length) + bytes(2 * BLOCK)  # CFB depends on the text
     yield xor(oracle.encrypt(keyed.cipher.mode, keyed.key, keyed.iv, text)[: len(text)], text)
+    if keyed.cipher.mode == "CFB8":  # it uses one byte of each block, and the rest is as secret
+        fed_back = keyed.iv + oracle.expect(keyed, text)
+        inputs = b"".join(fed_back[at : at + BLOCK] for at in range(life.length))
+        yield oracle.encrypt("ECB", keyed.key, None, inputs)
     if keyed.cipher.mode == "CTR":  # a resumed counter goes one block back
         before = (int.from_bytes(keyed.iv, "big") - 1) % 2**128
         yield oracle.encrypt("ECB", keyed.key, None, before.to_bytes(BLOCK, "big"))
@@ -126,6 +130,11 @@ def secrets_of(oracle: Oracle, life: Life) -> dict[str, set[int]]:
         secrets["tweak"] = _forms([b"".join(_tweaks(oracle, life, key[size:]))])
     if mode in KEYSTREAM_MODES:
         secrets["keystream"] = _forms(_keystream(oracle, life))
+    if mode == "CCM":
+        counter = bytes([14 - len(life.keyed.iv)]) + life.keyed.iv
+        secrets["tag mask"] = _forms(
+            [oracle.encrypt("ECB", key, None, counter.ljust(BLOCK, b"\0"))]
+        )
     if mode == "GCM":
         hash_key = oracle.encrypt("ECB", key, None, bytes(BLOCK))
         secrets["hash key"] = _hash_key_powers(hash_key) | _hash_key_pieces(hash_key)

@@ -42,7 +42,7 @@ class Goal:
     direction: str
     size: int
     floor: float
-    aim: float
+    aim: float | None
     against: Against = _limit
     unit: int = 0
     kernels: str = "avx2"
@@ -63,6 +63,11 @@ GOALS = [
     Goal("XTS", "decrypt", 64 * KIB, 0.78, 0.87, unit=512),
     Goal("GCM", "encrypt", BULK, 0.73, 0.82),
     Goal("GCM", "decrypt", BULK, 0.73, 0.82),
+    Goal("CFB", "decrypt", BULK, 0.80, None),
+    Goal("CFB", "encrypt", BULK, 0.75, None),
+    Goal("OFB", "encrypt", BULK, 0.75, None),
+    Goal("CCM", "encrypt", BULK, 0.65, 0.75),
+    Goal("CCM", "decrypt", BULK, 0.65, 0.75),
     Goal("GCM", "encrypt", 64, 1.25, 1.6, _chacha, binds=(128,)),
     Goal("GCM", "encrypt", 1420, 1.25, 1.6, _chacha, binds=(128,)),
     Goal("GCM", "encrypt", BULK, 1.25, 1.6, _chacha, binds=(128,)),
@@ -75,7 +80,9 @@ GOALS = [
 
 def verdict(goal: Goal, shares: dict[int, float]) -> str:
     worst = min(shares[bits] for bits in goal.binds)
-    return "aim met" if worst >= goal.aim else "floor met" if worst >= goal.floor else "BELOW"
+    if goal.aim is not None and worst >= goal.aim:
+        return "aim met"
+    return "floor met" if worst >= goal.floor else "BELOW"
 
 
 def _row(goal: Goal, backend: str) -> Row:
@@ -91,7 +98,7 @@ def _row(goal: Goal, backend: str) -> Row:
             theirs[128].name,
             *(("{:.3f}" if b in goal.binds else "({:.3f})").format(shares[b]) for b in KEY_BITS),
             f"{goal.floor:.2f}",
-            f"{goal.aim:.2f}",
+            "" if goal.aim is None else f"{goal.aim:.2f}",
             verdict(goal, shares),
         ]
 

@@ -1,4 +1,5 @@
 /* Crypto++'s LEA, through its own interface. A workload's name ends in the mode. */
+#include <cryptopp/ccm.h>
 #include <cryptopp/gcm.h>
 #include <cryptopp/lea.h>
 #include <cryptopp/modes.h>
@@ -83,9 +84,15 @@ std::unique_ptr<workload> new_cryptopp_workload(const description &what)
         return either_way<CryptoPP::CBC_Mode<LEA>>(what);
     if (mode == "CTR")
         return either_way<CryptoPP::CTR_Mode<LEA>>(what);
+    if (mode == "CFB")
+        return either_way<CryptoPP::CFB_Mode<LEA>>(what);
+    if (mode == "OFB")
+        return either_way<CryptoPP::OFB_Mode<LEA>>(what);
     if (mode == "XTS")
         return either_way<CryptoPP::XTS_Mode<LEA>>(what);
     if (mode == "GCM" && what.encrypt)
         return std::make_unique<sealing<CryptoPP::GCM<LEA>::Encryption>>(what);
+    if (mode == "CCM" && what.encrypt)
+        return std::make_unique<sealing<CryptoPP::CCM<LEA>::Encryption>>(what);
     die("no such mode");
 }

@@ -31,11 +31,17 @@ class context
                                    OSSL_PROVIDER_load(nullptr, LEA_PROVIDER_NAME) != nullptr;
         EVP_CIPHER *cipher = EVP_CIPHER_fetch(nullptr, what.name.c_str(), nullptr);
         unsigned padding = 0;
+        size_t iv_size = what.iv.size();
 
         require(loaded && cipher != nullptr && ctx != nullptr);
         require(static_cast<size_t>(EVP_CIPHER_get_key_length(cipher)) == what.key.size());
         require(static_cast<size_t>(EVP_CIPHER_get_iv_length(cipher)) == what.iv.size());
-        require(EVP_CipherInit_ex2(ctx.get(), cipher, what.key.data(), nullptr, encrypt, nullptr));
+        require(EVP_CipherInit_ex2(ctx.get(), cipher, nullptr, nullptr, encrypt, nullptr));
+        if (EVP_CIPHER_get_mode(cipher) == EVP_CIPH_CCM_MODE) {
+            set(OSSL_PARAM_construct_size_t(OSSL_CIPHER_PARAM_AEAD_IVLEN, &iv_size));
+            set(OSSL_PARAM_construct_octet_string(OSSL_CIPHER_PARAM_AEAD_TAG, nullptr, tag_size));
+        }
+        require(EVP_CipherInit_ex2(ctx.get(), nullptr, what.key.data(), nullptr, -1, nullptr));
         if (EVP_CIPHER_get_block_size(cipher) > 1)
             set(OSSL_PARAM_construct_uint(OSSL_CIPHER_PARAM_PADDING, &padding));
         if (what.unit > 0)
