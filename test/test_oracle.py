@@ -66,9 +66,9 @@ def test_every_length(compare, mode):
 
 @pytest.mark.parametrize("mode", FEEDBACK_MODES)
 def test_lengths_around_a_chunk(compare, mode):
-    """These modes only call the kernels tested above, on 192 blocks at a time."""
-    chunk = 192 * (1 if mode == "CFB8" else BLOCK)
-    for length in (*range(5 * BLOCK), *range(chunk - 17, chunk + 18), 2 * chunk, 2 * chunk + 1):
+    """These modes only call the kernels tested above, a chunk at a time."""
+    chunk = 192 if mode == "CFB8" else 385 * BLOCK
+    for length in (*range(5 * BLOCK), *range(chunk - 17, chunk + 18), 1536, 1537, 2 * chunk + 1):
         compare(rotating(mode, length), length, layout=(APART, IN_PLACE)[length % 2])
 
 

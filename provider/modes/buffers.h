@@ -40,6 +40,7 @@ static inline void lea_xor_bytes(uint8_t *out, const uint8_t *a, const uint8_t *
 {
     size_t i = 0;
 
+#pragma GCC unroll 4
     for (; size - i >= LEA_BLOCK_SIZE; i += LEA_BLOCK_SIZE)
         lea_xor_block(out + i, a + i, b + i);
     if (size - i >= sizeof(uint64_t)) {

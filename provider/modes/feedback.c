@@ -7,7 +7,11 @@
 
 #include "buffers.h"
 
-#define CHUNK_SIZE (LEA_WHOLE_PASSES_BLOCKS * LEA_BLOCK_SIZE)
+/* A chunk's first block is encrypted alone, as its input doesn't lie before the others'. */
+#define CHUNK_SIZE ((1 + 2 * LEA_WHOLE_PASSES_BLOCKS) * LEA_BLOCK_SIZE)
+
+/* Up to this many, it is quicker to copy the inputs together. */
+#define JOINED_BLOCKS ((size_t)96)
 
 enum feedback {
     CFB_ENCRYPTING,
@@ -39,18 +43,22 @@ static void make_keystream(struct lea_feedback *mode, enum feedback kind, uint8_
 {
     const size_t later_size = (blocks - 1) * LEA_BLOCK_SIZE;
     const struct lea_backend *backend = mode->backend;
+    uint8_t *later = keystream + LEA_BLOCK_SIZE;
 
     if (kind == OFB) {
         memset(keystream, 0, LEA_BLOCK_SIZE + later_size);
         backend->cbc_encrypt(&mode->key, keystream, keystream, blocks, mode->block);
-    } else if (kind == CFB_ENCRYPTING || blocks == 1) {
+    } else if (kind == CFB_DECRYPTING && blocks > 1 && blocks <= JOINED_BLOCKS) {
+        memcpy(keystream, mode->block, LEA_BLOCK_SIZE);
+        memcpy(later, in, later_size);
+        backend->ecb_encrypt(&mode->key, keystream, keystream, blocks);
+    } else {
         backend->encrypt_block(&mode->key, mode->block, mode->block);
         memcpy(keystream, mode->block, LEA_BLOCK_SIZE);
-        backend->cbc_encrypt(&mode->key, keystream + LEA_BLOCK_SIZE, in, blocks - 1, mode->block);
-    } else {
-        memcpy(keystream, mode->block, LEA_BLOCK_SIZE);
-        memcpy(keystream + LEA_BLOCK_SIZE, in, later_size);
-        backend->ecb_encrypt(&mode->key, keystream, keystream, blocks);
+        if (kind == CFB_ENCRYPTING)
+            backend->cbc_encrypt(&mode->key, later, in, blocks - 1, mode->block);
+        else
+            backend->ecb_encrypt(&mode->key, later, in, blocks - 1);
     }
 }
 

@@ -34,16 +34,16 @@ __attribute__((used, visibility("default"))) uint32_t DECLASSIFY(uint32_t verdic
     return verdict;
 }
 
-static void classify(struct buffer secret)
+static void classify(struct buffer secret, size_t skipped)
 {
     if (!RUNNING_ON_VALGRIND)
         die("not under Valgrind");
-    (void)VALGRIND_MAKE_MEM_UNDEFINED(secret.data, secret.size);
+    (void)VALGRIND_MAKE_MEM_UNDEFINED(secret.data + skipped, secret.size - skipped);
 }
 #else
-static void classify(struct buffer secret)
+static void classify(struct buffer secret, size_t skipped)
 {
-    (void)secret;
+    (void)secret, (void)skipped;
     die("built without Valgrind's headers");
 }
 #endif
@@ -205,7 +205,10 @@ static void answer_call(bool tracing)
     if (tracing) {
         call_traced(make_call);
     } else {
-        classify(request.secret);
+        /* A TLS record starts with its explicit IV, which is public: NUMBER bytes. */
+        const size_t skipped = request.call == update_in_place ? request.number : 0;
+
+        classify(request.secret, skipped);
         make_call();
     }
     (void)printf("%d %d", request.succeeded, request.written);

@@ -185,7 +185,7 @@ def _tls_records(author: Author) -> Iterator[Life]:
     def record(title: str, direction: int, data: bytes, length: int, good: bool = True) -> Life:
         fixed = Call("octets", "tlsivfixed", public=iv[:4])
         announced = Call("octets", "tlsaad", public=header(length))
-        update = Call("in-place", secret=data, succeeds=good)
+        update = Call("in-place", number=8, secret=data, succeeds=good)
         return author.life(title, direction, len(text), fixed, announced, update)
 
     sealed = iv[4:] + author.oracle.expect(replace(author.keyed, aad=header(len(text))), text)
