@@ -17,6 +17,7 @@ WIDE = {
     "CBC": ("decrypt",),
     "CBC-CTS": ("decrypt",),
     "CTR": ("encrypt",),
+    "CFB": ("decrypt",),
     "XTS": BOTH,
     "XTS-STREAM": BOTH,
     "GCM": BOTH,
