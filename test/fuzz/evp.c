@@ -207,6 +207,7 @@ static void call_crypt(struct side *side, struct input *input, struct outcome *o
         OVERLAPPING,
         NO_OUTPUT,
         NO_INPUT,
+        NEITHER, /* as for the length in CCM */
         LAYOUTS
     };
     const size_t function = take_below(input, 4);
@@ -223,8 +224,8 @@ static void call_crypt(struct side *side, struct input *input, struct outcome *o
     take_value(input, text, size);
 
     uint8_t *const start = arena + MARGIN + shift % 16;
-    uint8_t *out = layout == NO_OUTPUT ? NULL : start;
-    const uint8_t *in = layout == NO_INPUT ? NULL : text;
+    uint8_t *out = layout == NO_OUTPUT || layout == NEITHER ? NULL : start;
+    const uint8_t *in = layout == NO_INPUT || layout == NEITHER ? NULL : text;
 
     if (layout == IN_PLACE)
         in = memcpy(start, text, size);
