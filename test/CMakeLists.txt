@@ -24,6 +24,12 @@ endif()
 add_executable(fscrypt_decrypt ${PROJECT_SOURCE_DIR}/docs/examples/fscrypt_decrypt.c)
 target_link_libraries(fscrypt_decrypt PRIVATE OpenSSL::Crypto)
 
+# The tests link these to each OpenSSL in turn. Here they get the warnings and the linter.
+add_library(applications OBJECT programs/cipher_by_name.c programs/drbg_driver.c
+            ../docs/examples/fetch.c ../docs/examples/gcm.c ../docs/examples/xts_sectors.c)
+target_include_directories(applications PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(applications PRIVATE OpenSSL::Crypto)
+
 # It runs under Valgrind if it was built with Valgrind's headers. Its memcpy stands in for the C
 # library's, and lazy binding would write over the stack that it inspects.
 find_package(Threads REQUIRED)

@@ -1,27 +1,12 @@
 """Published answers: the standard's own examples, and the vectors beside the checkout."""
 
-import json
-
 import pytest
 
 from support.ciphers import BLOCK, CTS, Cipher, Keyed
 from support.evp import DECRYPT, ENCRYPT, Param
-from support.target import ROOT
+from support.vectors import load
 
-VECTORS = ROOT.parent / "shared" / "vectors"
 STANDARD_KEY = bytes.fromhex("0f1e2d3c4b5a69788796a5b4c3d2e1f0f0e1d2c3b4a5968778695a4b3c2d1e0f")
-
-
-def load(name, count):
-    """A file's cases, with their hex decoded."""
-    if not VECTORS.is_dir():
-        pytest.skip("the published vectors are not in ../shared/vectors")
-    cases = json.loads((VECTORS / f"{name}.json").read_text())["cases"]
-    assert len(cases) == count
-    for case in cases:
-        for field in ("key", "iv", "aad", "pt", "ct", "tag"):
-            case[field] = bytes.fromhex(case.get(field, ""))
-    return cases
 
 
 def keyed_for(mode, case):
