@@ -2,10 +2,21 @@ cmake_minimum_required(VERSION 3.18)
 project(openssl-provider-lea VERSION 1.0.0 LANGUAGES C
         DESCRIPTION "The LEA block cipher for OpenSSL 3 and 4")
 
+# Inside another project, this one adds its libraries and nothing else, unless it is asked to.
+if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
+  set(top_level ON)
+  set(LEA_MODULE_TARGET lea)
+else()
+  set(top_level OFF)
+  set(LEA_MODULE_TARGET lea_module) # the parent may have a `lea` of its own
+endif()
+
+option(LEA_BUILD_DISK_TOOLS "Build the disk tools whose dependencies are found" ${top_level})
 option(LEA_BUILD_TESTS "Build the programs that the tests drive" OFF)
+option(LEA_INSTALL "Add the install rules" ${top_level})
 option(LEA_WERROR "Treat compiler warnings as errors" OFF)
 
-if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+if(top_level AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
@@ -21,8 +32,22 @@ find_package(OpenSSL 3.0 REQUIRED COMPONENTS Crypto)
 add_subdirectory(provider/core)
 add_subdirectory(provider/modes)
 add_subdirectory(provider)
-add_subdirectory(integrations)
-include(cmake/ManPages.cmake)
+include(cmake/StaticLibrary.cmake)
+
+if(LEA_INSTALL OR LEA_BUILD_DISK_TOOLS)
+  include(GNUInstallDirs)
+endif()
+if(LEA_BUILD_DISK_TOOLS)
+  add_subdirectory(integrations)
+endif()
 if(LEA_BUILD_TESTS)
   add_subdirectory(test)
+endif()
+
+if(LEA_INSTALL)
+  include(cmake/Install.cmake)
+  include(cmake/ManPages.cmake)
+  if(top_level AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
+    include(cmake/Packaging.cmake)
+  endif()
 endif()

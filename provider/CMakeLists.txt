@@ -1,5 +1,5 @@
-# lea.so: the glue between OpenSSL's provider interface and the modes.
-add_library(lea MODULE
+# The glue between OpenSSL's provider interface and the modes.
+add_library(lea_glue STATIC
   algorithms.c
   cipher.c
   cipher_block.c
@@ -11,28 +11,39 @@ add_library(lea MODULE
   cipher_gcm_tls.c
   cipher_params.c
   cipher_xts.c
-  command_line.c
   context.c
   environment.c
   errors.c
-  host.c
-  host_linux.c
   params.c
   provider.c
   random.c
   self_test.c
   tls_header.c)
-set_target_properties(lea PROPERTIES PREFIX "")
-target_compile_definitions(lea PRIVATE LEA_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(lea_glue PRIVATE LEA_VERSION="${PROJECT_VERSION}")
+target_include_directories(lea_glue SYSTEM PUBLIC ${OPENSSL_INCLUDE_DIR})
+target_link_libraries(lea_glue PUBLIC lea_core)
 
-# OpenSSL's headers but not its library, so that one file loads in every version. The linker
-# refuses any call into libcrypto that slips in.
-target_include_directories(lea SYSTEM PRIVATE ${OPENSSL_INCLUDE_DIR})
-target_link_libraries(lea PRIVATE lea_core ${CMAKE_DL_LIBS})
-target_link_options(lea PRIVATE LINKER:--no-undefined LINKER:--exclude-libs,ALL
-                                LINKER:--discard-locals)
+# lea.so: the glue, and what it does for the `openssl` program alone. It takes OpenSSL's headers
+# but not its library, so that one file loads in every version.
+set(module ${LEA_MODULE_TARGET})
+add_library(${module} MODULE command_line.c host.c host_linux.c module.c)
+add_library(LEA::module ALIAS ${module})
+set_target_properties(${module} PROPERTIES OUTPUT_NAME lea PREFIX "")
+target_link_libraries(${module} PRIVATE lea_glue ${CMAKE_DL_LIBS})
 
-# The module needs no start-up code. Debian's has no CET or BTI note, and would cost it its own.
-if(NOT CMAKE_C_FLAGS MATCHES "-fsanitize|coverage|-fprofile")
-  target_link_options(lea PRIVATE -nostartfiles)
+if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+  # The linker refuses any call into libcrypto that slips in.
+  target_link_options(${module} PRIVATE LINKER:--no-undefined LINKER:--exclude-libs,ALL
+                                        LINKER:--discard-locals)
+
+  # The module needs no start-up code. Debian's has no CET or BTI note, and would cost it its own.
+  get_directory_property(inherited_options LINK_OPTIONS)
+  if(NOT "${CMAKE_C_FLAGS} ${inherited_options}" MATCHES "-fsanitize|coverage|-fprofile")
+    target_link_options(${module} PRIVATE -nostartfiles)
+  endif()
 endif()
+
+# <lea/names.h>, for a program that loads the module.
+add_library(lea_headers INTERFACE)
+add_library(LEA::headers ALIAS lea_headers)
+target_include_directories(lea_headers INTERFACE ${PROJECT_SOURCE_DIR}/include)

@@ -1,4 +1,4 @@
-/* The module's entry point, and what the provider says about itself. */
+/* The provider's entry point, and what it says about itself. */
 #include "provider.h"
 
 #include <openssl/core_names.h>
@@ -8,7 +8,7 @@
 #include "algorithms.h"
 #include "environment.h"
 #include "errors.h"
-#include "host.h"
+#include "lea/builtin.h"
 #include "params.h"
 #include "self_test.h"
 
@@ -137,10 +137,8 @@ static void test_at_load(struct lea_provider *provider)
                        " self-test failed: %s", lea_failed_test(provider));
 }
 
-__attribute__((visibility("default"))) int OSSL_provider_init(const OSSL_CORE_HANDLE *handle,
-                                                              const OSSL_DISPATCH *in,
-                                                              const OSSL_DISPATCH **out,
-                                                              void **provctx)
+int lea_provider_init(const OSSL_CORE_HANDLE *handle, const OSSL_DISPATCH *in,
+                      const OSSL_DISPATCH **out, void **provctx)
 {
     struct lea_upcalls core = {0};
 
@@ -154,12 +152,11 @@ __attribute__((visibility("default"))) int OSSL_provider_init(const OSSL_CORE_HA
         return 0;
     provider->handle = handle;
     provider->core = core;
-    provider->ciphers = lea_host_is_openssl_enc() ? lea_ciphers_for_enc : lea_ciphers;
+    provider->ciphers = lea_ciphers;
     atomic_init(&provider->failed_test, NULL);
     choose_kernels(provider);
     test_at_load(provider);
     *out = provider_functions;
     *provctx = provider;
-    lea_host_keep_default_provider(handle, in);
     return 1;
 }

@@ -15,9 +15,11 @@ add_executable(lea-cryptsetup
   report.c)
 target_compile_definitions(lea-cryptsetup PRIVATE LEA_VERSION="${PROJECT_VERSION}")
 target_link_libraries(lea-cryptsetup PRIVATE lea_siblings lea_volume_lock PkgConfig::CRYPTSETUP)
-add_dependencies(lea-cryptsetup lea lea-cryptsetup-preload)
+add_dependencies(lea-cryptsetup ${LEA_MODULE_TARGET} lea-cryptsetup-preload)
 
-install(TARGETS lea-cryptsetup DESTINATION ${CMAKE_INSTALL_BINDIR} COMPONENT disk)
-install(TARGETS lea-cryptsetup-preload DESTINATION ${CMAKE_INSTALL_LIBDIR}/${PROJECT_NAME}
-        COMPONENT disk)
-install(FILES cryptsetup-lea.patch DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT disk)
+if(LEA_INSTALL)
+  install(TARGETS lea-cryptsetup DESTINATION ${CMAKE_INSTALL_BINDIR} COMPONENT disk)
+  install(TARGETS lea-cryptsetup-preload DESTINATION ${CMAKE_INSTALL_LIBDIR}/${PROJECT_NAME}
+          COMPONENT disk)
+  install(FILES cryptsetup-lea.patch DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT disk)
+endif()

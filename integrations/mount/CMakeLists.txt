@@ -14,4 +14,6 @@ target_compile_definitions(lea-mount PRIVATE LEA_VERSION="${PROJECT_VERSION}")
 target_link_libraries(lea-mount PRIVATE lea_siblings lea_volume_lock PkgConfig::CRYPTSETUP)
 add_dependencies(lea-mount lea-cryptsetup-preload nbdkit-lea-filter)
 
-install(TARGETS lea-mount DESTINATION ${CMAKE_INSTALL_BINDIR} COMPONENT disk)
+if(LEA_INSTALL)
+  install(TARGETS lea-mount DESTINATION ${CMAKE_INSTALL_BINDIR} COMPONENT disk)
+endif()

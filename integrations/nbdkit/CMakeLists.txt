@@ -15,9 +15,11 @@ target_include_directories(nbdkit-lea-filter PRIVATE ${PROJECT_SOURCE_DIR}/inclu
 target_link_libraries(nbdkit-lea-filter PRIVATE
   lea_siblings lea_volume_lock
   OpenSSL::Crypto PkgConfig::CRYPTSETUP PkgConfig::JSON_C PkgConfig::NBDKIT Threads::Threads)
-add_dependencies(nbdkit-lea-filter lea)
+add_dependencies(nbdkit-lea-filter ${LEA_MODULE_TARGET})
 
 pkg_get_variable(nbdkit_filterdir nbdkit filterdir)
 set(LEA_NBDKIT_FILTERDIR "${nbdkit_filterdir}" CACHE STRING
     "Where the filter is installed: nbdkit --filter=lea looks only in its own folder")
-install(TARGETS nbdkit-lea-filter LIBRARY DESTINATION ${LEA_NBDKIT_FILTERDIR} COMPONENT disk)
+if(LEA_INSTALL)
+  install(TARGETS nbdkit-lea-filter LIBRARY DESTINATION ${LEA_NBDKIT_FILTERDIR} COMPONENT disk)
+endif()

@@ -1,12 +1,10 @@
 # The libFuzzer targets. Only the build that test/fuzz/run makes has what they need to link.
 get_target_property(module_sources lea SOURCES)
-get_target_property(module_definitions lea COMPILE_DEFINITIONS)
 list(TRANSFORM module_sources PREPEND ${PROJECT_SOURCE_DIR}/provider/)
 
 add_library(fuzzed_provider STATIC EXCLUDE_FROM_ALL ${module_sources})
-target_compile_definitions(fuzzed_provider PRIVATE ${module_definitions})
 target_include_directories(fuzzed_provider PUBLIC ${PROJECT_SOURCE_DIR}/provider ../programs)
-target_link_libraries(fuzzed_provider PUBLIC lea_core OpenSSL::Crypto ${CMAKE_DL_LIBS})
+target_link_libraries(fuzzed_provider PUBLIC lea_glue OpenSSL::Crypto ${CMAKE_DL_LIBS})
 
 set(names params command_line evp)
 if(LEA_ARCH STREQUAL "X86_64")

@@ -1,0 +1,77 @@
+# Run by cpack on the staged files, to give each kind of package what its distributions expect.
+
+function(compress file)
+  execute_process(COMMAND gzip -9nf "${file}" COMMAND_ERROR_IS_FATAL ANY)
+endfunction()
+
+function(write_document path text)
+  file(WRITE "${path}" "${text}")
+  file(CHMOD "${path}" PERMISSIONS OWNER_READ OWNER_WRITE GROUP_READ WORLD_READ)
+endfunction()
+
+function(add_debian_documents root package)
+  set(folder "${root}/usr/share/doc/${package}")
+  file(MAKE_DIRECTORY "${folder}")
+  file(CHMOD "${folder}" PERMISSIONS ${CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS})
+  string(TIMESTAMP year "%Y" UTC)
+  write_document("${folder}/copyright" "Copyright ${year} The ${CPACK_PACKAGE_NAME} project
+
+Licensed under the Apache License, Version 2.0, whose text is in
+/usr/share/common-licenses/Apache-2.0.
+")
+  string(TIMESTAMP date "%a, %d %b %Y %H:%M:%S +0000" UTC)
+  set(version ${CPACK_PACKAGE_VERSION}-${CPACK_DEBIAN_PACKAGE_RELEASE})
+  write_document("${folder}/changelog.Debian" "${package} (${version}) unstable; urgency=medium
+
+  * Package version ${CPACK_PACKAGE_VERSION}.
+
+ -- ${CPACK_PACKAGE_CONTACT}  ${date}
+")
+  compress("${folder}/changelog.Debian")
+endfunction()
+
+# Moves a folder's files within the package, and removes the folders that this leaves empty.
+function(move_files root from to)
+  if(NOT from OR from STREQUAL to OR NOT EXISTS "${root}${from}")
+    return()
+  endif()
+  file(GLOB files "${root}${from}/*")
+  file(COPY ${files} DESTINATION "${root}${to}")
+  file(REMOVE ${files})
+  while(NOT from STREQUAL "/")
+    file(GLOB remaining "${root}${from}/*")
+    if(remaining)
+      break()
+    endif()
+    file(REMOVE_RECURSE "${root}${from}")
+    get_filename_component(from "${from}" DIRECTORY)
+  endwhile()
+endfunction()
+
+foreach(component IN LISTS CPACK_COMPONENTS_ALL)
+  set(root "${CPACK_TEMPORARY_DIRECTORY}/${component}")
+  set(package ${CPACK_PACKAGE_NAME})
+  if(NOT component STREQUAL "provider")
+    string(APPEND package -${component})
+  endif()
+
+  file(GLOB pages "${root}/usr/share/man/man?/*.[1-8]")
+  foreach(page IN LISTS pages)
+    compress("${page}")
+  endforeach()
+
+  if(CPACK_GENERATOR STREQUAL "DEB")
+    add_debian_documents("${root}" ${package})
+  elseif(CPACK_GENERATOR STREQUAL "RPM")
+    move_files("${root}" "${CPACK_LEA_MODULES_DIR}" ${CPACK_LEA_RPM_LIBDIR}/ossl-modules)
+    move_files("${root}" "${CPACK_LEA_FILTER_DIR}" ${CPACK_LEA_RPM_LIBDIR}/nbdkit/filters)
+    file(COPY "${CPACK_LEA_LICENSE}" DESTINATION "${root}/usr/share/licenses/${package}"
+         NO_SOURCE_PERMISSIONS)
+    # rpm finds the requirements only of libraries that are executable.
+    file(GLOB_RECURSE libraries "${root}/*.so")
+    file(CHMOD ${libraries} PERMISSIONS ${CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS})
+    # CPack would take every file with an absolute destination for a config file.
+    set(CPACK_ABSOLUTE_DESTINATION_FILES_${component} "")
+  endif()
+endforeach()
+set(CPACK_ABSOLUTE_DESTINATION_FILES "")

@@ -1,0 +1,22 @@
+/* The module's one export: the provider, with the accommodations for the `openssl` program. */
+#include "algorithms.h"
+#include "host.h"
+#include "provider.h"
+
+#include "lea/builtin.h"
+
+__attribute__((visibility("default"))) int OSSL_provider_init(const OSSL_CORE_HANDLE *handle,
+                                                              const OSSL_DISPATCH *in,
+                                                              const OSSL_DISPATCH **out,
+                                                              void **provctx)
+{
+    if (!lea_provider_init(handle, in, out, provctx))
+        return 0;
+
+    struct lea_provider *provider = *provctx;
+
+    if (lea_host_is_openssl_enc())
+        provider->ciphers = lea_ciphers_for_enc;
+    lea_host_keep_default_provider(handle, in);
+    return 1;
+}
