@@ -12,6 +12,8 @@ from support.tools import need
 
 README = ROOT / "README.md"
 FILE = b"The file that the examples encrypt.\n" * 500
+# What the README's commands write. A checkout that has its own must keep them as they are.
+OUTPUTS = {"build", "root", "env", "file", "file.enc", "file.dec", "example.c", "example", "sealed"}
 
 
 def code_blocks(page, language):
@@ -19,7 +21,10 @@ def code_blocks(page, language):
 
 
 def run_commands(page, target, folder):
-    """Runs each line of the page's `sh` blocks in `folder`, which stands in for the checkout."""
+    """Runs each line of the page's `sh` blocks in `folder`, which stands in for the checkout.
+
+    What `sudo` would install goes under `folder`/root.
+    """
     (folder / "file").write_bytes(FILE)
     path = f"{target.installation.program.parent}{os.pathsep}{os.environ['PATH']}"
     target = target.with_env(PATH=path)
@@ -29,6 +34,9 @@ def run_commands(page, target, folder):
     for line in lines:
         if line.startswith(("./quickstart", "test/run")):
             continue  # one has a test of its own, and the other is running
+        if line.startswith("cmake -S") and (folder / "build").is_symlink():
+            continue  # other tests are using that build
+        line = line.replace("sudo ", f"DESTDIR={shlex.quote(str(folder / 'root'))} ")
         line = line.replace("openssl speed", "openssl speed -seconds 1 -bytes 1024")
         # With no terminal, OpenSSL reads the password and its confirmation from standard input.
         shell = [
@@ -44,15 +52,26 @@ def run_commands(page, target, folder):
         target = target.with_env(**dict(entry.split("=", 1) for entry in exported))
 
 
-def test_readme(target, oracle, tmp_path):
+@pytest.mark.parametrize("build", ["reused", pytest.param("new", marks=pytest.mark.slow)])
+def test_readme(target, oracle, tmp_path, build):
     need("cc")
     (example,) = code_blocks(README, "c")
     (tmp_path / "example.c").write_text(example)
-    (tmp_path / "build").symlink_to(target.build_dir)
-    (tmp_path / "openssl.cnf.example").symlink_to(ROOT / "openssl.cnf.example")
+    for entry in ROOT.iterdir():
+        if entry.name not in OUTPUTS:
+            (tmp_path / entry.name).symlink_to(entry)
+    newcomer = target.with_env(OPENSSL_MODULES=None, OPENSSL_CONF=None)
+    # The variable only moves OpenSSL's own folder under the root, so a module put elsewhere fails.
+    modules = newcomer.openssl("info", "-modulesdir", text=True).stdout.strip()
+    staged = newcomer.with_env(
+        OPENSSL_MODULES=f"{tmp_path}/root{modules}", CMAKE_BUILD_PARALLEL_LEVEL=2
+    )
+    if build == "reused":
+        (tmp_path / "build").symlink_to(target.build_dir)
 
-    run_commands(README, target.with_env(OPENSSL_MODULES=None, OPENSSL_CONF=None), tmp_path)
+    run_commands(README, staged, tmp_path)
 
+    assert len(list(tmp_path.glob("root/**/man7/*[Ll][Ee][Aa].7*"))) == 2
     assert FILE[:16] not in (tmp_path / "file.enc").read_bytes()
     assert (tmp_path / "file.dec").read_bytes() == FILE
     sealed = (tmp_path / "sealed").read_bytes()
@@ -65,12 +84,35 @@ def test_manual_of_the_openssl_command(each_openssl, tmp_path):
     assert len((tmp_path / "file.enc").read_bytes()) == 16 + len(FILE)
 
 
+@pytest.mark.parametrize("page", ["provider-lea.md", "troubleshooting.md"])
+def test_commands_that_show_the_provider(target, page, tmp_path):
+    run_commands(ROOT / "docs" / page, target, tmp_path)
+
+
+def test_config_file_of_the_man_page(each_openssl, tmp_path):
+    (config,) = code_blocks(ROOT / "docs" / "provider-lea.md", "ini")
+    (tmp_path / "openssl.cnf").write_text(config)
+    configured = each_openssl.with_env(OPENSSL_CONF=tmp_path / "openssl.cnf")
+    listing = configured.openssl("list", "-cipher-algorithms", text=True).stdout
+    assert "LEA-128-GCM @ lea" in listing
+    assert "@ default" in listing
+
+
 @pytest.mark.parametrize(
     "page", [README, *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name
 )
-def test_links_lead_to_files(page):
-    links = re.findall(r"\]\((?!\w+:)([^)#]+)", page.read_text())
-    assert [link for link in links if not (page.parent / link).exists()] == []
+def test_links_lead_to_files_and_headings(page):
+    for path, anchor in re.findall(r"\]\((?!\w+:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        linked = page.parent / path if path else page
+        assert linked.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", linked.read_text().lower(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]
+
+
+def test_readme_lists_every_page():
+    listed = re.findall(r"^\| \[.*?\]\((docs/.*?)\)", README.read_text(), re.MULTILINE)
+    assert {ROOT / path for path in listed} == set(ROOT.glob("docs/*.md"))
 
 
 def test_quickstart(target, tmp_path):

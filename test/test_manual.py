@@ -1,0 +1,217 @@
+"""The man pages render in full, and the manual's facts are those of the code."""
+
+import re
+import shutil
+from dataclasses import replace
+
+import pytest
+
+from support.backends import chosen_backend
+from support.target import ROOT, Installation
+from support.tools import missing, need
+
+DOCS = ROOT / "docs"
+MAN_PAGES = [
+    f"{title[1]}.{title[2]}"
+    for page in sorted(DOCS.glob("*.md"))
+    if (title := re.match(r"# (\S+)\((\d)\)\n", page.read_text()))
+]
+
+
+def section(page, heading):
+    """The text under a heading, up to the next heading."""
+    return re.split(r"^#+ ", (DOCS / page).read_text().split(f"# {heading}\n")[1], flags=re.M)[0]
+
+
+def rows(page, heading):
+    """The cells of the tables under a heading, without the tables' own headings."""
+    lines = re.findall(r"^\| (.*) \|\n(?!\|-)", section(page, heading), re.M)
+    assert lines
+    return [line.split(" | ") for line in lines]
+
+
+def quoted(text):
+    return re.findall(r"`([^`]+)`", text)
+
+
+def c_source(*paths):
+    """With adjacent string literals joined."""
+    return re.sub(r'"\s+"', "", "".join(path.read_text() for path in paths))
+
+
+def convert(target, folder, markdown):
+    (folder / "page.md").write_text(markdown)
+    converter = ROOT / "cmake" / "markdown_to_man.awk"
+    arguments = ["-v", "output=page.7", "-f", converter, "page.md"]
+    return target.run(need("awk"), *arguments, cwd=folder, check=False, text=True)
+
+
+def render(target, page, width=80):
+    terminal = target.with_env(MANWIDTH=width, LC_ALL="C.UTF-8", MAN_KEEP_FORMATTING=None)
+    result = terminal.run(need("man"), "--warnings=w", "--local-file", page, text=True)
+    assert result.stderr == ""
+    return result.stdout
+
+
+@pytest.fixture(params=MAN_PAGES)
+def man_page(request, target):
+    page = target.build_dir / "man" / f"man{request.param[-1]}" / request.param
+    if page.suffix != ".7" and not list(target.build_dir.glob(f"{page.stem}*")):
+        missing(page.stem)
+    return page
+
+
+def test_man_page_has_a_name_for_whatis(target, man_page):
+    summary = section(f"{man_page.stem}.md", "NAME").strip()
+    assert summary.startswith(f"{man_page.stem} - ")
+    assert f'"{summary}"' in target.run(need("lexgrog"), man_page, text=True).stdout
+
+
+def test_man_page_renders_every_word_in_order(target, man_page):
+    markdown = (DOCS / f"{man_page.stem}.md").read_text().split("\n", 1)[1]
+    # Fences, links' addresses and tables' headings are markup, as are bullets and rules.
+    text = re.sub(r"^```.*|\]\([^)]*\)|^\|.*\n\|-.*|^(#+|-|:) ", " ", markdown, flags=re.M)
+    text = re.sub(r"`|\*\*", "", text)
+    word = r"[^\s|[\]().,:;]+"
+    rendered = iter(re.findall(word, render(target, man_page, width=1000)))
+    for expected in re.findall(word, text):
+        assert expected in rendered
+    assert "SEE ALSO" in render(target, man_page)
+
+
+def test_text_is_never_taken_for_roff(target, tmp_path):
+    lines = [".SH no", "'br no", r"a\fBb \ -x ~ ^ 'c' " + '"d"']
+    text = "\n\n".join(lines)
+    convert(target, tmp_path, f"# a(7)\n## NAME\n{text}\n```\n{text}\n```\n").check_returncode()
+    rendered = [line.strip() for line in render(target, tmp_path / "page.7").splitlines()]
+    assert [line for line in rendered if line in lines] == lines * 2
+
+
+@pytest.mark.parametrize(
+    "markdown",
+    [
+        "*emphasis*",
+        "an `open span",
+        "<b>HTML</b>",
+        "![an image](a.svg)",
+        "[a reference][1]",
+        "> a quotation",
+        "#### a deep heading",
+        "- a\n  - nested list",
+        "    indented code",
+        "```\nan open fence",
+        "| a | b |\n|---|---|\n| a short row |",
+        "caf\u00e9",
+    ],
+)
+def test_converter_refuses_other_markdown(target, tmp_path, markdown):
+    result = convert(target, tmp_path, f"# a(7)\n\n{markdown}\n")
+    assert result.returncode == 1
+    assert re.match(r"page\.md:\d+: ", result.stderr)
+    assert not (tmp_path / "page.7").exists()
+
+
+@pytest.fixture(scope="module")
+def listing(target):
+    """What `openssl list` says of each cipher, by name."""
+    arguments = ["list", "-cipher-algorithms", "-verbose", "-provider", "lea"]
+    text = target.openssl(*arguments, text=True).stdout
+    return dict(re.findall(r"^  (\S+) @ lea\n((?:    .*\n)+)", text, re.M))
+
+
+def test_every_cipher_is_listed_with_its_sizes(evp, listing):
+    documented = {}
+    for names, keys, iv, block, _ in rows("EVP_CIPHER-LEA.md", "Algorithm Names"):
+        sizes, mode = re.fullmatch(r"`LEA-\{(.*)\}-(.*)`", names).groups()
+        for bits, key in zip(sizes.split(","), keys.split(", "), strict=True):
+            documented[f"LEA-{bits}-{mode}"] = (int(block), int(key), int(iv))
+    assert documented == {name: evp.describe(name)[:3] for name in listing}
+
+
+def test_every_parameter_is_listed_with_its_modes(listing):
+    table = rows("EVP_CIPHER-LEA.md", "Of a context")
+    constants = set(quoted(section("EVP_CIPHER-LEA.md", "Of an algorithm")))
+    for name, text in listing.items():
+        mode = name.split("-", 2)[2]
+        _, *lists = re.split(r".* parameters:\n", text)
+        offered = [set(re.findall(r"^ +(\S+):", each, re.M)) for each in lists]
+        documented = [
+            {row[0].strip("`") for row in table if applies(row[column], mode)} for column in (1, 2)
+        ]
+        assert offered == [constants, *documented], name
+
+
+def applies(cell, mode):
+    """Whether a table's cell, such as "All", "All but GCM" or "GCM, CCM", includes the mode."""
+    if cell.startswith("All"):
+        return mode not in cell.removeprefix("All but ").split(", ")
+    return mode in cell.split(", ")
+
+
+def test_every_back_end_and_provider_parameter_is_listed():
+    source = c_source(ROOT / "provider/core/backends.c", ROOT / "provider/provider.c")
+    names = re.findall(r'(?:LEA_BACKEND\(|LEA_GHASH\("|\(OSSL_PROV_PARAM_)(\w+)', source)
+    documented = {row[0].strip("`") for row in rows("provider-lea.md", "PROVIDER PARAMETERS")}
+    assert documented == {name.lower() for name in names}
+
+
+def test_capability_examples(target):
+    native = chosen_backend(target).split("-")[0]
+    if native not in ("avx512", "avx2"):
+        pytest.skip("this CPU has no AVX2 to hide")
+    values = re.findall(r"`(:~\w+|0)`", section("provider-lea.md", "ENVIRONMENT"))
+    chosen = [chosen_backend(target.with_env(OPENSSL_ia32cap=value)) for value in values]
+    assert [name.split("-")[0] for name in chosen] == ["avx2", "sse2", "portable"]
+
+
+def test_every_reason_is_explained_under_its_code():
+    statuses = re.findall(r"^    (LEA_\w+)", c_source(ROOT / "include/lea/status.h"), re.M)
+    reasons = re.findall(r'\{(LEA_\w+),\s+"(.*)"\}', c_source(ROOT / "provider/errors.c"))
+    table = rows("troubleshooting.md", "From the provider")
+    documented = {int(code): message.strip("`") for code, message, _ in table}
+    assert documented == {statuses.index(status): message for status, message in reasons}
+
+
+def test_messages_of_the_disk_tools_are_in_their_source():
+    source = c_source(*ROOT.glob("integrations/*/*.c"))
+    messages = [row[0].strip("`") for row in rows("troubleshooting.md", "From the disk tools")]
+    assert [message for message in messages if message not in source] == []
+
+
+def test_messages_of_the_build_are_in_its_source():
+    source = c_source(*ROOT.glob("cmake/*.cmake"), ROOT / "integrations/CMakeLists.txt")
+    messages = quoted(" ".join(row[0] for row in rows("troubleshooting.md", "From the build")))
+    assert [message for message in messages if message not in source] == []
+
+
+def test_mistakes_give_the_messages_of_openssl(each_openssl, tmp_path):
+    """Each row must match a mistake of its own. A row's messages may be of different versions."""
+    (tmp_path / "file").write_bytes(bytes(100))
+    each_openssl.openssl("genpkey", "-algorithm", "ed25519", "-out", tmp_path / "key")
+    program = shutil.copy(each_openssl.installation.program, tmp_path / "renamed")
+    renamed = replace(each_openssl, installation=Installation(program))
+    renamed = renamed.with_env(LD_LIBRARY_PATH=each_openssl.installation.prefix / "lib")
+    enc = "enc -pbkdf2 -k secret -in file"
+    mistakes = [
+        "list -providers -provider-path . -provider lea",
+        f"{enc} -lea-128-ctr",
+        "mac -cipher LEA-128-CBC -macopt hexkey:00 -in file CMAC",
+        f"{enc} -provider lea -provider base -lea-128-ctr",
+        f"{enc} -provider lea -lea-128-gcm",
+        f"{enc} -provider lea -lea-128-xts",
+        "speed -provider lea lea-128-ctr",
+        "speed -evp lea-128-ctr -provider lea",
+        "enc -provider lea -lea-256-xts -K 11 -iv 00 -in file",
+        f"{enc} -provider lea -lea-128-ctr -d",
+        "pkcs8 -topk8 -provider lea -provider default -v2 lea-128-cbc -in key -passout pass:abcd",
+    ]
+    for row, mistake in zip(rows("troubleshooting.md", "From OpenSSL"), mistakes, strict=True):
+        openssl = renamed if mistake.endswith("xts") else each_openssl
+        errors = openssl.openssl(*mistake.split(), cwd=tmp_path, check=False).stderr.decode()
+        assert any(message in errors for message in quoted(row[0])), (mistake, errors)
+
+
+def test_architecture_names_files_that_exist():
+    paths = re.findall(r"`([\w.]+/[\w./]*)", (DOCS / "architecture.md").read_text())
+    assert paths
+    assert [path for path in paths if not (ROOT / path).exists()] == []
