@@ -1,6 +1,7 @@
 """What docs/applications.md says can't use a provider's cipher, each with AES as the control."""
 
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -12,8 +13,12 @@ PASSWORD = "-passout pass:secret"
 
 
 @pytest.fixture
-def configured(target):
-    return target.with_env(OPENSSL_CONF=ROOT / "openssl.cnf.example")
+def configured(target, tmp_path):
+    """As if the module were installed: Python's cryptography needs legacy.so from beside it."""
+    installed = target.with_env(OPENSSL_MODULES=None).openssl("info", "-modulesdir", text=True)
+    for module in [*Path(installed.stdout.strip()).glob("legacy.so"), target.module]:
+        (tmp_path / module.name).symlink_to(module)
+    return target.with_env(OPENSSL_MODULES=tmp_path, OPENSSL_CONF=ROOT / "openssl.cnf.example")
 
 
 @pytest.fixture
