@@ -183,10 +183,13 @@ static enum lea_status ccm_update(struct lea_context *context, uint8_t *out, siz
 static enum lea_status ccm_final(struct lea_context *context, uint8_t *out, size_t *written,
                                  size_t capacity)
 {
-    uint8_t nothing = 0;
+    const enum lea_status status = lea_empty_final_with_key(context, out, written, capacity);
 
-    (void)out, (void)capacity;
-    return ccm_update(context, &nothing, written, 0, context->has_iv ? &nothing : NULL, 0);
+    if (status != LEA_OK)
+        return status;
+    if (ccm_of(context)->header.is_set)
+        return LEA_TLS_BAD_RECORD;
+    return context->has_iv ? take_text(ccm_of(context), NULL, NULL, 0) : LEA_OK;
 }
 
 /* NULL input, with somewhere for output, asks for the final. A TLS record counts in full. */
