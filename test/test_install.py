@@ -1,0 +1,146 @@
+"""Where `cmake --install` puts things, and the config files. Nothing here touches the system."""
+
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+from support.target import ROOT
+from support.tools import need
+
+UNKNOWN = "to install, set LEA_MODULES_DIR"
+
+
+def ask(target, question):
+    return target.openssl("info", question, text=True).stdout.strip()
+
+
+def install(target, build_dir, root, component, *options, **run_options):
+    command = [need("cmake"), "--install", build_dir, "--component", component, *options]
+    return target.with_env(DESTDIR=root).run(*command, **run_options)
+
+
+def files_under(root):
+    return {f"/{path.relative_to(root)}" for path in root.rglob("*") if path.is_file()}
+
+
+def test_prefix_moves_everything_but_the_module(target, tmp_path):
+    install(target, target.build_dir, tmp_path, "provider", "--prefix=/opt/lea")
+    modules = ask(target, "-modulesdir")
+    assert files_under(tmp_path) == {
+        f"{modules}/lea.so",
+        "/opt/lea/include/lea/names.h",
+        "/opt/lea/share/doc/openssl-provider-lea/openssl.cnf.example",
+        "/opt/lea/share/man/man7/EVP_CIPHER-LEA.7",
+        "/opt/lea/share/man/man7/provider-lea.7",
+        "/opt/lea/share/openssl-provider-lea/lea.cnf",
+    }
+    staged = target.with_env(OPENSSL_MODULES=f"{tmp_path}{modules}")
+    assert b"LEA-128-GCM" in staged.openssl("list", "-provider=lea", "-cipher-algorithms").stdout
+
+
+def fake_openssl(prefix, pkg_config, program):
+    """An installation whose libcrypto.pc and `openssl info` give these answers, or none."""
+    (prefix / "lib" / "pkgconfig").mkdir(parents=True)
+    variable = f"modulesdir={pkg_config}\n" if pkg_config else ""
+    description = f"{variable}Name: libcrypto\nDescription: a mock\nVersion: 3.0.0\n"
+    (prefix / "lib" / "pkgconfig" / "libcrypto.pc").write_text(description)
+    if program:
+        (prefix / "bin").mkdir()
+        (prefix / "bin" / "openssl").write_text(f"#!/bin/sh\necho '{program}'\n")
+        (prefix / "bin" / "openssl").chmod(0o755)
+
+
+@pytest.mark.parametrize(
+    ("override", "pkg_config", "program", "cross", "expected"),
+    [
+        ("/chosen", "/from pc", "/from program", False, "/chosen"),
+        ("", "/from pc", "/from program", False, "/from pc"),
+        ("", None, "/from program", False, "/from program"),
+        ("", None, None, False, ""),
+        ("", "/from pc", "/from program", True, "/from pc"),
+        ("", None, "/from program", True, ""),
+    ],
+)
+def test_order_of_sources(target, tmp_path, override, pkg_config, program, cross, expected):
+    prefix, decoy = tmp_path / "an openssl", tmp_path / "decoy"
+    fake_openssl(prefix, pkg_config, program)
+    fake_openssl(decoy, "/wrong", "/wrong")
+    (tmp_path / "CMakeLists.txt").write_text(f"""
+        cmake_minimum_required(VERSION 3.18)
+        project(probe NONE)
+        set(CMAKE_CROSSCOMPILING {cross})
+        set(OPENSSL_INCLUDE_DIR "{prefix}/include")
+        set(OPENSSL_CRYPTO_LIBRARY "{prefix}/lib/libcrypto.so")
+        include("{ROOT}/cmake/ModulesDirectory.cmake")
+        file(WRITE answer "${{LEA_MODULES_DESTINATION}}")
+    """)
+    misleading = target.with_env(
+        PKG_CONFIG_PATH=decoy / "lib" / "pkgconfig",
+        PKG_CONFIG_SYSROOT_DIR=decoy,
+        PATH=f"{decoy / 'bin'}:{target.env['PATH']}",
+    )
+    options = [f"-S{tmp_path}", f"-B{tmp_path / 'build'}", f"-DLEA_MODULES_DIR={override}"]
+    misleading.run(need("cmake"), *options)
+    assert (tmp_path / "answer").read_text() == expected
+
+
+def configure(target, folder, *options):
+    return target.run(need("cmake"), f"-S{ROOT}", f"-B{folder}", *options, text=True).stdout
+
+
+@pytest.mark.slow
+def test_the_configured_openssl_decides(each_openssl, tmp_path):
+    root = f"-DOPENSSL_ROOT_DIR={each_openssl.installation.prefix}"
+    output = configure(each_openssl, tmp_path, root, "-DLEA_BUILD_DISK_TOOLS=OFF")
+    assert f"will be installed in {ask(each_openssl, '-modulesdir')}\n" in output
+
+
+@pytest.mark.slow
+def test_an_unknown_folder_stops_the_install_and_not_the_build(target, tmp_path):
+    library = tmp_path / "libcrypto.so"  # with no pkgconfig folder beside it
+    library.touch()
+    cross = ["-DCMAKE_SYSTEM_NAME=Linux", f"-DOPENSSL_CRYPTO_LIBRARY={library}"]
+    assert UNKNOWN in configure(target, tmp_path / "build", *cross)
+    root = tmp_path / "root"
+    result = install(target, tmp_path / "build", root, "provider", check=False, text=True)
+    assert result.returncode != 0
+    assert UNKNOWN in " ".join(result.stderr.split())
+    assert not root.exists()
+
+
+@pytest.mark.slow
+def test_old_kernel_headers_leave_out_lea_mount_alone(target, tmp_path):
+    (tmp_path / "linux").mkdir()
+    (tmp_path / "linux" / "loop.h").write_text("#define LOOP_SET_FD 0x4C00\n")
+    build_dir = tmp_path / "build"
+    assert "Not building lea-mount" in configure(target, build_dir, f"-DCMAKE_C_FLAGS=-I{tmp_path}")
+    built = {path.name for path in (build_dir / "integrations").iterdir()}
+    assert built & {"cryptsetup", "mount", "nbdkit"} == {"cryptsetup", "nbdkit"}
+
+
+def usable_families(target, config):
+    configured = target.with_env(OPENSSL_CONF=config)
+    usable = set()
+    for family in ("aes", "lea"):
+        command = ["enc", f"-{family}-128-ctr", "-pbkdf2", "-iter", 1, "-k", "secret"]
+        if configured.openssl(*command, input=b"text", check=False).returncode == 0:
+            usable.add(family)
+    return usable
+
+
+def test_the_example_config(each_openssl):
+    assert usable_families(each_openssl, ROOT / "openssl.cnf.example") == {"aes", "lea"}
+
+
+def test_the_snippet_in_the_installations_own_config(each_openssl, tmp_path):
+    config, snippet = tmp_path / "openssl.cnf", tmp_path / "lea.cnf"
+    own = (Path(ask(each_openssl, "-configdir")) / "openssl.cnf").read_text()
+    own = re.sub(r"(?m)^\.include.*/lea\.cnf$", "", own)
+    config.write_text(f"{own}\n.include {snippet}\n")
+
+    # As after the package's removal: the line that is left behind does no harm.
+    assert usable_families(each_openssl, config) == {"aes"}
+    shutil.copy(ROOT / "lea.cnf", snippet)
+    assert usable_families(each_openssl, config) == {"aes", "lea"}
