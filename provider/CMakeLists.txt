@@ -32,13 +32,18 @@ set_target_properties(${module} PROPERTIES OUTPUT_NAME lea PREFIX "")
 target_link_libraries(${module} PRIVATE lea_glue ${CMAKE_DL_LIBS})
 
 if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
-  # The linker refuses any call into libcrypto that slips in.
-  target_link_options(${module} PRIVATE LINKER:--no-undefined LINKER:--exclude-libs,ALL
-                                        LINKER:--discard-locals)
+  target_link_options(${module} PRIVATE LINKER:--exclude-libs,ALL LINKER:--discard-locals)
+  get_directory_property(inherited_options LINK_OPTIONS)
+  set(flags "${CMAKE_C_FLAGS} ${inherited_options}")
+
+  # The linker refuses any call into libcrypto that slips in. But clang leaves a sanitizer's own
+  # functions for the program to supply.
+  if(NOT flags MATCHES "-fsanitize")
+    target_link_options(${module} PRIVATE LINKER:--no-undefined)
+  endif()
 
   # The module needs no start-up code. Debian's has no CET or BTI note, and would cost it its own.
-  get_directory_property(inherited_options LINK_OPTIONS)
-  if(NOT "${CMAKE_C_FLAGS} ${inherited_options}" MATCHES "-fsanitize|coverage|-fprofile")
+  if(NOT flags MATCHES "-fsanitize|coverage|-fprofile")
     target_link_options(${module} PRIVATE -nostartfiles)
   endif()
 endif()
