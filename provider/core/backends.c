@@ -11,6 +11,13 @@ LEA_DECLARE_PARALLEL_KERNELS(sse2);
 LEA_DECLARE_GHASH_KERNELS(vpclmul512);
 LEA_DECLARE_GHASH_KERNELS(vpclmul256);
 LEA_DECLARE_GHASH_KERNELS(pclmul);
+#elif defined(LEA_ARCH_AARCH64) || defined(LEA_ARCH_ARM)
+#include "lea/cpu_arm.h"
+
+LEA_DECLARE_SERIAL_KERNELS(scalar);
+LEA_DECLARE_PARALLEL_KERNELS(neon);
+LEA_DECLARE_GHASH_KERNELS(pmull);
+LEA_DECLARE_GHASH_KERNELS(neon);
 #endif
 
 const struct lea_backend lea_backends[] = {
@@ -18,6 +25,8 @@ const struct lea_backend lea_backends[] = {
     LEA_BACKEND(avx512, scalar, LEA_X86_AVX512),
     LEA_BACKEND(avx2, scalar, LEA_X86_AVX2),
     LEA_BACKEND(sse2, scalar, LEA_X86_SSE2),
+#elif defined(LEA_ARCH_AARCH64) || defined(LEA_ARCH_ARM)
+    LEA_BACKEND(neon, scalar, LEA_ARM_NEON),
 #endif
     LEA_BACKEND(portable, portable, 0),
 };
@@ -28,6 +37,12 @@ const struct lea_ghash lea_ghashes[] = {
     LEA_GHASH("vpclmul", vpclmul512, LEA_X86_VPCLMUL | LEA_X86_AVX512),
     LEA_GHASH("vpclmul", vpclmul256, LEA_X86_VPCLMUL | LEA_X86_AVX2),
     LEA_GHASH("pclmul", pclmul, LEA_X86_PCLMUL),
+#endif
+#ifdef LEA_ARCH_AARCH64
+    LEA_GHASH("pmull", pmull, LEA_ARM_PMULL | LEA_ARM_NEON),
+#endif
+#if defined(LEA_ARCH_AARCH64) || defined(LEA_ARCH_ARM)
+    LEA_GHASH("neon", neon, LEA_ARM_NEON),
 #endif
     LEA_GHASH("portable", portable, 0),
 };

@@ -1,0 +1,13 @@
+// ECB, both ways.
+
+.macro ECB_PASS groups, direction
+    LOAD_GROUPS \groups
+    bl lea_neon_\direction\()_rounds_\groups
+    STORE_GROUPS \groups
+.endm
+
+.irp direction, encrypt, decrypt
+BEGIN_KERNEL ecb_\direction, 4, 0
+    RUN_PASSES ecb_\direction, ECB_PASS, \direction
+END_KERNEL ecb_\direction
+.endr

@@ -1,0 +1,99 @@
+// GHASH for cores that multiply only bytes without carries. It uses no table lookup, and no integer
+// multiplication, whose time depends on the operands on some of those cores.
+//
+// The product of two 64-bit halves is 64 products of bytes. Multiplying one half by the other,
+// rotated by r bytes, gives eight of them: those of bytes i and (i + r) mod 8. Moving them to their
+// places is linear, so each r's products are summed over the whole chunk and moved only once.
+//
+// Eight sums fill half of 32-bit Arm's registers, so Karatsuba's three products take turns, over a
+// copy of the chunk in the scratch space.
+
+#include "ghash.inc"
+
+GENERAL staged, 6
+GENERAL first_power, 7
+
+VECTOR rotated0, 8
+VECTOR rotated1, 9
+VECTOR rotated2, 10
+VECTOR rotated3, 11
+VECTOR rotated4, 12
+VECTOR rotated5, 13
+VECTOR rotated6, 14
+VECTOR rotated7, 15
+
+.macro BEGIN_SUMS
+    mov staged, sp
+    mov first_power, powers
+.endm
+
+.macro ADD_PRODUCT
+    V_STORE text, staged
+    add powers, powers, #POWER_BYTES
+.endm
+
+// Two rotations at a time, so that a core that issues in order has something to do meanwhile.
+// A power's half comes twice, so a load that starts r bytes in rotates it.
+.macro ADD_TWO_ROTATIONS term, r, s
+    V_LOAD_HALF product, powers, (16 * \term + \r)
+    V_LOAD_HALF temp, powers, (16 * \term + \s)
+    V_MULTIPLY_BYTES product, product, text
+    V_MULTIPLY_BYTES temp, temp, text
+    V_XOR rotated\r, rotated\r, product
+    V_XOR rotated\s, rotated\s, temp
+.endm
+
+// Lane i belongs r bytes further up, or 8 - r bytes further down if i + r came round.
+.macro MOVE_INTO_PLACE to, r
+    V_EXTRACT product, zero, rotated\r, (16 - 2 * \r)
+    V_EXTRACT temp, rotated\r, zero, (16 - 2 * \r)
+    V_EXTRACT product, product, zero, \r
+    V_EXTRACT temp, zero, temp, (8 + \r)
+    V_XOR rotated0, rotated0, product
+    V_XOR \to, rotated0, temp
+.endm
+
+// SUM_TERM result, which of a power's three vectors it is made from.
+.macro SUM_TERM to, term
+    .irp r, 0, 1, 2, 3, 4, 5, 6, 7
+        V_ZERO rotated\r
+    .endr
+    mov staged, sp
+    mov powers, first_power
+1:  V_LOAD_HALF text, staged, (8 * (1 - (\term & 1)))
+    .if \term == 2
+        V_LOAD_HALF temp, staged, 0
+        V_XOR text, text, temp
+    .endif
+    ADD_TWO_ROTATIONS \term, 0, 1
+    ADD_TWO_ROTATIONS \term, 2, 3
+    ADD_TWO_ROTATIONS \term, 4, 5
+    ADD_TWO_ROTATIONS \term, 6, 7
+    add staged, staged, #16
+    add powers, powers, #POWER_BYTES
+    cmp powers, powers_end
+    bne 1b
+    .irp r, 1, 2, 3, 4, 5, 6
+        MOVE_INTO_PLACE rotated0, \r
+    .endr
+    MOVE_INTO_PLACE \to, 7
+.endm
+
+SUBROUTINE lea_neon_ghash_sums
+    SUM_TERM low, 0
+    SUM_TERM high, 1
+    SUM_TERM middle, 2
+END_SUBROUTINE lea_neon_ghash_sums
+
+.macro END_SUMS
+    bl lea_neon_ghash_sums
+.endm
+
+.macro TIMES_MODULUS from
+    XOR_OF_SHIFTS V_SHIFT_LEFT_64, product, \from, 63, 62, 57
+    XOR_OF_SHIFTS V_SHIFT_RIGHT_64, text, \from, 1, 2, 7
+    SWAP_HALVES product, product
+    V_EXTRACT product, product, text, 8
+.endm
+
+DEFINE_GHASH neon, (POWERS * 16)

@@ -1,0 +1,101 @@
+// Cuts a kernel's blocks into passes, and moves a pass's text in and out of the registers.
+//
+// A pass takes one to GROUPS groups, as few as its blocks need. Its last group has `in_last` blocks:
+// the missing ones are neither loaded nor stored, and their lanes compute values that nobody uses.
+
+// RUN_PASSES name, macro[, arguments]: runs `macro groups[, arguments]` until no blocks are left.
+.macro RUN_PASSES name, pass, arguments:vararg
+.L\name\()_choose:
+    // A pass that leaves only a narrow one, which is slow, shares with it instead.
+    .irp groups, 6, 5, 4, 3, 2
+        .if \groups == GROUPS
+            cmp blocks, #4 * GROUPS * 4 / 3
+            bhi .L\name\()_\groups
+        .elseif \groups == GROUPS * 2 / 3
+            cmp blocks, #4 * GROUPS
+            bhi .L\name\()_\groups
+        .endif
+    .endr
+    .irp groups, 6, 5, 4, 3, 2
+        .if \groups <= GROUPS
+            cmp blocks, #4 * (\groups - 1)
+            bhi .L\name\()_\groups
+        .endif
+    .endr
+    .irp groups, 1, 2, 3, 4, 5, 6
+        .if \groups <= GROUPS
+.L\name\()_\groups:
+            sub in_last, blocks, #4 * (\groups - 1)
+            subs blocks, blocks, #4 * \groups
+            bls 1f
+            mov in_last, #4
+1:          \pass \groups, \arguments
+            cmp blocks, #0
+            bgt .L\name\()_choose
+            b .L\name\()_done
+        .endif
+    .endr
+.L\name\()_done:
+.endm
+
+// TRANSFER V_LOAD or V_STORE, group, groups, four registers, pointer: the blocks of one group.
+.macro TRANSFER kind, g, groups, a, b, c, d, pointer
+    .if \g == \groups - 1
+        cmp in_last, #4
+        beq 8f
+        \kind \a, \pointer
+        cmp in_last, #2
+        blo 9f
+        \kind \b, \pointer
+        beq 9f
+        \kind \c, \pointer
+        b 9f
+    .endif
+8:  \kind\()_FOUR \a, \b, \c, \d, \pointer
+9:
+.endm
+
+.macro LOAD_GROUP g, groups
+    TRANSFER V_LOAD, \g, \groups, x\g\()_0, x\g\()_1, x\g\()_2, x\g\()_3, in
+.endm
+
+.macro STORE_GROUP g, groups
+    TRANSFER V_STORE, \g, \groups, x\g\()_0, x\g\()_1, x\g\()_2, x\g\()_3, out
+.endm
+
+.macro LOAD_SPARES g, groups, pointer
+    TRANSFER V_LOAD, \g, \groups, spare0, spare1, spare2, spare3, \pointer
+.endm
+
+.macro XOR_SPARES g
+    .irp word, 0, 1, 2, 3
+        V_XOR x\g\()_\word, x\g\()_\word, spare\word
+    .endr
+.endm
+
+.macro TRANSPOSE_GROUP g, unused
+    V_TRANSPOSE x\g\()_0, x\g\()_1, x\g\()_2, x\g\()_3
+.endm
+
+.macro LOAD_GROUPS groups
+    FOR_GROUPS \groups, LOAD_GROUP, \groups
+    FOR_GROUPS \groups, TRANSPOSE_GROUP
+.endm
+
+.macro STORE_GROUPS groups
+    FOR_GROUPS \groups, TRANSPOSE_GROUP
+    FOR_GROUPS \groups, STORE_GROUP, \groups
+.endm
+
+// BEGIN_KERNEL name, arguments, bytes of scratch space ... END_KERNEL name. What is between sees at
+// least one block.
+.macro BEGIN_KERNEL name, arguments, scratch
+FUNCTION lea_neon_\name, \arguments, 1, \scratch
+    cmp blocks, #0
+    beq .L\name\()_return
+.endm
+
+.macro END_KERNEL name
+.L\name\()_return:
+END_FUNCTION lea_neon_\name
+.endm

@@ -1,0 +1,135 @@
+// XTS, both ways, on one unit or on many sectors. As on x86, tweaks are kept as groups.
+//
+// The scratch space holds the tweaks of each group in the pass, and of the group after it. Those
+// being worked on borrow the first group's registers, which are free between passes.
+
+.set GROUP_BYTES, 64
+.set XTS_SCRATCH, (GROUPS + 1) * GROUP_BYTES
+
+// What left the top, in spare0, comes back times x^128 = x^7 + x^2 + x + 1.
+.macro REDUCE_TWEAKS
+    V_SHIFT_LEFT spare1, spare0, 7
+    V_ADD spare2, spare0, spare0
+    V_SHIFT_LEFT spare3, spare0, 2
+    V_XOR x0_0, x0_0, spare0
+    V_XOR spare1, spare1, spare2
+    V_XOR x0_0, x0_0, spare3
+    V_XOR x0_0, x0_0, spare1
+.endm
+
+// Multiplies by x^4, for the next group.
+.macro ADVANCE_TWEAKS
+    V_SHIFT_RIGHT spare0, x0_3, 28
+    V_SHIFT_LEFT x0_3, x0_3, 4
+    V_SHIFT_RIGHT_INTO x0_3, x0_2, 28
+    V_SHIFT_LEFT x0_2, x0_2, 4
+    V_SHIFT_RIGHT_INTO x0_2, x0_1, 28
+    V_SHIFT_LEFT x0_1, x0_1, 4
+    V_SHIFT_RIGHT_INTO x0_1, x0_0, 28
+    V_SHIFT_LEFT x0_0, x0_0, 4
+    REDUCE_TWEAKS
+.endm
+
+.macro SHIFT_IN word, below
+    V_SHIFT_BY spare1, \below, spare3
+    V_SHIFT_BY \word, \word, spare2
+    V_XOR \word, \word, spare1
+.endm
+
+// The tweak at `state`, times x^0 to x^3. Changes `keys`.
+SUBROUTINE lea_neon_first_tweaks
+    .irp word, 0, 1, 2, 3
+        V_BROADCAST x0_\word, state, (4 * \word)
+    .endr
+    mov keys_32, #0
+    COUNT_LANES spare2, keys_32
+    V_CONSTANT spare3, 32
+    V_SUBTRACT spare3, spare2, spare3
+    V_SHIFT_BY spare0, x0_3, spare3
+    SHIFT_IN x0_3, x0_2
+    SHIFT_IN x0_2, x0_1
+    SHIFT_IN x0_1, x0_0
+    V_SHIFT_BY x0_0, x0_0, spare2
+    REDUCE_TWEAKS
+END_SUBROUTINE lea_neon_first_tweaks
+
+.macro LOAD_NEWEST_TWEAKS
+    V_LOAD_FOUR x0_0, x0_1, x0_2, x0_3, newest_tweaks
+    mov newest_tweaks, sp
+.endm
+
+.macro SAVE_TWEAKS
+    V_STORE_FOUR x0_0, x0_1, x0_2, x0_3, newest_tweaks
+.endm
+
+.macro XOR_TWEAKS g, unused
+    V_LOAD_FOUR spare0, spare1, spare2, spare3, address
+    XOR_SPARES \g
+.endm
+
+.macro MASKED_ROUNDS groups, direction
+    sub newest_tweaks, newest_tweaks, #GROUP_BYTES
+    LOAD_GROUPS \groups
+    mov address, sp
+    FOR_GROUPS \groups, XOR_TWEAKS
+    bl lea_neon_\direction\()_rounds_\groups
+    mov address, sp
+    FOR_GROUPS \groups, XOR_TWEAKS
+    STORE_GROUPS \groups
+.endm
+
+.macro XTS_PASS groups, direction
+    LOAD_NEWEST_TWEAKS
+    .rept \groups
+        SAVE_TWEAKS
+        ADVANCE_TWEAKS
+    .endr
+    SAVE_TWEAKS
+    MASKED_ROUNDS \groups, \direction
+.endm
+
+// Writes back the tweak of the block after the last: in the newest group, or in the one before.
+.macro RETURN_TWEAK
+    cmp in_last, #4
+    beq 1f
+    sub newest_tweaks, newest_tweaks, #GROUP_BYTES
+    add newest_tweaks, newest_tweaks, in_last, lsl #2
+1:
+    .irp word, 0, 1, 2, 3
+        ldr address_32, [newest_tweaks, #16 * \word]
+        str address_32, [state, #4 * \word]
+    .endr
+.endm
+
+// Passes run on across the ends of sectors, which fall between groups.
+.macro SECTORS_PASS groups, direction
+    LOAD_NEWEST_TWEAKS
+    .rept \groups
+        subs left_in_sector, left_in_sector, #4
+        bhs 2f
+        bl lea_neon_first_tweaks
+        add state, state, #16
+        add left_in_sector, left_in_sector, sector_blocks
+        b 3f
+2:      ADVANCE_TWEAKS
+3:      SAVE_TWEAKS
+    .endr
+    MASKED_ROUNDS \groups, \direction
+.endm
+
+.irp direction, encrypt, decrypt
+BEGIN_KERNEL xts_\direction, 5, XTS_SCRATCH
+    bl lea_neon_first_tweaks
+    mov newest_tweaks, sp
+    SAVE_TWEAKS
+    mov newest_tweaks, sp
+    RUN_PASSES xts_\direction, XTS_PASS, \direction
+    RETURN_TWEAK
+END_KERNEL xts_\direction
+
+BEGIN_KERNEL xts_\direction\()_sectors, 6, XTS_SCRATCH
+    mov newest_tweaks, sp
+    mov left_in_sector, #0
+    RUN_PASSES xts_\direction\()_sectors, SECTORS_PASS, \direction
+END_KERNEL xts_\direction\()_sectors
+.endr
