@@ -12,6 +12,8 @@ from pathlib import Path
 from typing import Protocol
 
 LONGEST_TRACE = 1_000_000
+KEY_ROUNDS = 1152  # the offset in struct lea_key
+STACK = 0x7000_0000
 
 
 class ModelError(Exception):

@@ -5,10 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from bench.model_mca import Backend, Cpu
-from bench.model_trace import Architecture, Instruction, ModelError
-
-KEY_ROUNDS = 1152  # the offset in struct lea_key
-STACK = 0x7000_0000
+from bench.model_trace import KEY_ROUNDS, STACK, Architecture, Instruction, ModelError
 
 # Each name of a general register: the whole register, and how many bits of it.
 REGISTERS = {
