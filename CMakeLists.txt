@@ -27,7 +27,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 include(cmake/Compiler.cmake)
 include(cmake/Architecture.cmake)
 include(cmake/Hardening.cmake)
-find_package(OpenSSL 3.0 REQUIRED COMPONENTS Crypto)
+include(cmake/Libcrypto.cmake)
 
 add_subdirectory(provider/core)
 add_subdirectory(provider/modes)

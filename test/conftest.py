@@ -1,6 +1,9 @@
 """Options and fixtures. Write the options as --name=VALUE, or pytest takes VALUE for a test."""
 
+import collections
 import functools
+import hashlib
+import itertools
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,7 +13,8 @@ from support.backends import BACKENDS, chosen_backend
 from support.ciphers import need_settled_aes
 from support.evp import Evp
 from support.oracle import Oracle
-from support.target import ROOT, Installation, Target
+from support.platforms import PLATFORMS, target_on
+from support.target import MACHINE, ROOT, Installation, Target
 from support.tools import need
 
 
@@ -32,26 +36,64 @@ def pytest_addoption(parser):
     )
 
 
+def variants_of(backends, prefixes):
+    """What each fixture that varies the target may be given, by the name that it has in a test's."""
+    backends = {each.name: each for each in backends}
+    others = {prefix.name: prefix for prefix in prefixes}
+    return {
+        "each_backend": backends,
+        "each_openssl": {"system": None, **others},
+        "each_variant": backends | others,
+    }
+
+
 def pytest_generate_tests(metafunc):
     # test_cpu.py reports each back end that is left out here, as one skip.
-    backends = [pytest.param(each, id=each.name) for each in BACKENDS if each.runs_here()]
-    prefixes = metafunc.config.getoption("openssl_prefix")
-    others = [pytest.param(prefix, id=prefix.name) for prefix in prefixes]
-    variants = {
-        "each_backend": backends,
-        "each_openssl": [pytest.param(None, id="system"), *others],
-        "each_variant": [*backends, *others],
-    }
-    for fixture, choices in variants.items():
-        if fixture in metafunc.fixturenames:
-            metafunc.parametrize(fixture, choices, indirect=True)
+    runnable = [each for each in BACKENDS if each.runs_here()]
+    variants = {None: variants_of(runnable, metafunc.config.getoption("openssl_prefix"))}
+    fixtures = [name for name in variants[None] if name in metafunc.fixturenames]
+    marker = metafunc.definition.get_closest_marker("every_platform")
+    if not marker or "target" not in metafunc.fixturenames:
+        for fixture in fixtures:
+            choices = variants[None][fixture]
+            metafunc.parametrize(fixture, choices.values(), ids=list(choices), indirect=True)
+        return
+
+    variants |= {each: variants_of(each.backends, []) for each in PLATFORMS}
+    cases = []
+    for platform, choices in variants.items():
+        if marker.args and (platform.name if platform else MACHINE) not in marker.args:
+            continue
+        for choice in itertools.product(*(choices[fixture].items() for fixture in fixtures)):
+            names = [platform.name if platform else "native", *(name for name, _ in choice)]
+            values = [platform, *(value for _, value in choice)]
+            marks = [pytest.mark.slow] if platform else []
+            cases.append(pytest.param(*values, id="-".join(names), marks=marks))
+    metafunc.parametrize(["target", *fixtures], cases, indirect=True, scope="module")
+
+
+def beyond_the_samples(items):
+    """The cases that every_platform(cases=N) leaves out. A hash of their names chooses them."""
+    counts = collections.Counter()
+    for item in sorted(items, key=lambda item: hashlib.sha256(item.nodeid.encode()).digest()):
+        marker = item.get_closest_marker("every_platform")
+        params = item.callspec.params if hasattr(item, "callspec") else {}
+        if marker and params.get("target"):
+            group = (item.function, params["target"])
+            is_full = counts[group] == marker.kwargs.get("cases")
+            if is_full or params.get("family") == "AES":  # what AES does is settled natively
+                yield item
+            else:
+                counts[group] += 1
 
 
 def pytest_collection_modifyitems(config, items):
-    if not config.getoption("all"):
-        slow = [item for item in items if item.get_closest_marker("slow")]
-        items[:] = [item for item in items if not item.get_closest_marker("slow")]
-        config.hook.pytest_deselected(items=slow)
+    if config.getoption("all"):
+        left_out = set(beyond_the_samples(items))
+    else:
+        left_out = {item for item in items if item.get_closest_marker("slow")}
+    config.hook.pytest_deselected(items=[item for item in items if item in left_out])
+    items[:] = [item for item in items if item not in left_out]
 
 
 def pytest_report_header(config):
@@ -59,13 +101,20 @@ def pytest_report_header(config):
 
 
 @pytest.fixture(scope="session")
-def target(pytestconfig):
+def native(pytestconfig):
     """The build, under the `openssl` on PATH, on the back end that it chooses by itself."""
     build_dir = pytestconfig.getoption("build_dir").resolve()
     target = Target(build_dir, Installation(Path(need("openssl"))))
     if not target.module.exists():
         pytest.fail(f"there is no {target.module}: use test/run, or --build-dir=DIR", pytrace=False)
     return target
+
+
+@pytest.fixture(scope="session")
+def target(request, native):
+    """The native target. A test marked every_platform gets each of support/platforms.py too."""
+    platform = getattr(request, "param", None)
+    return target_on(platform, native) if platform else native
 
 
 @functools.cache
@@ -106,8 +155,8 @@ def evp(each_variant):
 
 
 @pytest.fixture
-def oracle(target):
-    with Oracle(target) as oracle:
+def oracle(native):
+    with Oracle(native) as oracle:
         yield oracle
 
 

@@ -10,6 +10,8 @@ import pytest
 
 from support.ciphers import KEY_BITS, STREAM, XTS_UNIT_LIMIT, sample
 
+pytestmark = pytest.mark.every_platform
+
 KEY = sample(64)
 IV = sample(16)
 PASSWORD = ["-pbkdf2", "-iter", 100, "-pass", "pass:secret"]

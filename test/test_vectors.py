@@ -6,6 +6,8 @@ from support.ciphers import BLOCK, CTS, Cipher, Keyed
 from support.evp import DECRYPT, ENCRYPT, Param
 from support.vectors import load
 
+pytestmark = pytest.mark.every_platform
+
 STANDARD_KEY = bytes.fromhex("0f1e2d3c4b5a69788796a5b4c3d2e1f0f0e1d2c3b4a5968778695a4b3c2d1e0f")
 
 

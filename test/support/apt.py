@@ -6,6 +6,7 @@ The package lists are private, and come from the archives that the machine's own
 import contextlib
 import fcntl
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -32,7 +33,7 @@ def unpack(
     def fill(folder: Path) -> None:
         with _private_apt("deb", architecture) as (apt_get, scratch):
             fetch = ["install", "--download-only", "--no-install-recommends", "--yes"]
-            _run([*apt_get, *(fetch if depends else ["download"]), *packages], scratch)
+            _download([*apt_get, *(fetch if depends else ["download"]), *packages], scratch)
             for package in scratch.rglob("*.deb"):
                 _run(["dpkg-deb", "--extract", str(package), str(folder)], scratch)
 
@@ -49,6 +50,21 @@ def source(package: str) -> Path:
             _run([need("dpkg-source"), "--no-copy", "-x", str(description), str(folder)], scratch)
 
     return _cached(f"{package}-source", fill)
+
+
+def _download(command: list[str], scratch: Path) -> None:
+    """An archive can list a version that it no longer has. Then apt must choose another."""
+    gone: set[str] = set()
+    while (result := _attempt(command, scratch)).returncode != 0:
+        versions = set(re.findall(r"^Err:.* (\S+)\n +404 ", result.stdout, re.M))
+        if versions <= gone:
+            raise AssertionError(f"{command} failed: {result.stderr}\nVersions not found: {gone}")
+        gone |= versions
+        # For every package, so that those of one source stay at one version.
+        pins = (f"Package: /./\nPin: version {each}\nPin-Priority: -1\n\n" for each in gone)
+        (scratch / "preferences").write_text("".join(pins))
+        for package in scratch.rglob("*.deb"):
+            package.unlink()
 
 
 def _cached(name: str, fill: Callable[[Path], None]) -> Path:
@@ -86,6 +102,7 @@ def _private_apt(kind: str, architecture: str | None) -> Iterator[tuple[list[str
         settings = {
             "Dir::Etc::SourceList": scratch / "sources.list",
             "Dir::Etc::SourceParts": scratch / "parts",
+            "Dir::Etc::Preferences": scratch / "preferences",
             "Dir::State::Lists": scratch / "lists",
             "Dir::State::status": scratch / "status",
             "Dir::Cache": scratch,
@@ -101,10 +118,20 @@ def _private_apt(kind: str, architecture: str | None) -> Iterator[tuple[list[str
         yield apt_get, scratch
 
 
-def _run(command: list[str], folder: Path) -> str:
-    result = subprocess.run(
-        command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False
+def _attempt(command: list[str], folder: Path) -> subprocess.CompletedProcess[str]:
+    return subprocess.run(
+        command,
+        cwd=folder,
+        env=os.environ | {"LC_ALL": "C"},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        check=False,
     )
+
+
+def _run(command: list[str], folder: Path) -> str:
+    result = _attempt(command, folder)
     if result.returncode != 0:
         raise AssertionError(f"{command} exited with {result.returncode}: {result.stderr}")
     return result.stdout

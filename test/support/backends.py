@@ -5,13 +5,17 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from support.target import Target
+from support.target import MACHINE, Target
 
 # Bits of OPENSSL_ia32cap's first word, then of its second.
 SSE2 = 1 << 26
 AVX2 = 1 << 5
 AVX512F = 1 << 16
 VPCLMULQDQ = 1 << 42
+
+# Bits of OPENSSL_armcap.
+NEON = 1 << 0
+PMULL = 1 << 5
 
 
 @functools.cache
@@ -35,7 +39,7 @@ def _without(first: int = 0, second: int = 0) -> dict[str, str]:
 
 AVX512_FLAGS = "avx512f avx512vl avx512bw"
 
-BACKENDS = [
+X86_BACKENDS = [
     Backend("avx512-vpclmul", f"{AVX512_FLAGS} vpclmulqdq", _without()),
     Backend("avx512-pclmul", f"{AVX512_FLAGS} pclmulqdq", _without(second=VPCLMULQDQ)),
     Backend("avx2-vpclmul", "avx2 vpclmulqdq", _without(second=AVX512F)),
@@ -43,6 +47,28 @@ BACKENDS = [
     Backend("sse2-pclmul", "ssse3 pclmulqdq", _without(second=AVX512F | VPCLMULQDQ | AVX2)),
     Backend("portable-portable", "", _without(first=SSE2)),
 ]
+AARCH64_BACKENDS = [
+    Backend("neon-pmull", "asimd pmull", {}),
+    Backend("neon-neon", "asimd", {"OPENSSL_armcap": str(NEON)}),
+    Backend("portable-portable", "", {"OPENSSL_armcap": "0"}),
+]
+ARM_BACKENDS = [Backend("neon-neon", "neon", {}), AARCH64_BACKENDS[-1]]
+PORTABLE = Backend("portable-portable", "", {})
+
+
+def backends_of(machine: str) -> list[Backend]:
+    """Fastest first."""
+    known = {"x86_64": X86_BACKENDS, "aarch64": AARCH64_BACKENDS, "arm": ARM_BACKENDS}
+    return known.get(machine, [PORTABLE])
+
+
+def runnable_backends(target: Target) -> list[Backend]:
+    """An emulated processor runs all of its architecture's."""
+    is_emulated = target.machine != MACHINE
+    return [each for each in backends_of(target.machine) if is_emulated or each.runs_here()]
+
+
+BACKENDS = backends_of(MACHINE)
 
 
 def chosen_backend(target: Target) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import os
+import platform
 import re
 import subprocess
 from dataclasses import dataclass, replace
@@ -14,6 +15,9 @@ from support.tools import missing
 
 ROOT = Path(__file__).resolve().parents[2]
 TIMEOUT_SECONDS = 300
+
+# This machine's architecture. All of 32-bit Arm is "arm".
+MACHINE = re.sub(r"^armv.*", "arm", platform.machine())
 
 Argument = str | int | Path
 
@@ -37,6 +41,7 @@ class Target:
     installation: Installation
     variables: tuple[tuple[str, str | None], ...] = ()
     launcher: tuple[str, ...] = ()  # an emulator's command line, put before every program
+    machine: str = MACHINE
 
     @property
     def module(self) -> Path:
