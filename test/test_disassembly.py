@@ -1,16 +1,17 @@
 """No branch or address in the assembly depends on a secret, on any path of any kernel.
 
-Nothing is run, so this covers AVX-512 and VPCLMULQDQ on any machine. dataflow/ has the method.
+Nothing is run, so this covers AVX-512, VPCLMULQDQ and Arm on any machine. dataflow/ has the method.
 """
 
 import re
+from typing import NamedTuple
 
 import pytest
 
-from bench import model_x86
-from bench.model_trace import Program
-from dataflow import x86
-from dataflow.analysis import analyse
+from bench import model_arm, model_x86
+from bench.model_trace import Architecture, Program
+from dataflow import arm, x86
+from dataflow.analysis import Semantics, analyse
 from support.checker import kernels_of
 from support.target import ROOT
 from support.tools import need
@@ -18,9 +19,35 @@ from support.tools import need
 pytestmark = pytest.mark.slow
 
 
-def disassemble(path):
+class Assembly(NamedTuple):
+    architecture: Architecture
+    semantics: Semantics
+    backends: tuple[str, ...]
+    assembler: tuple[str, ...]
+
+
+ASSEMBLY = {
+    "x86_64": Assembly(
+        model_x86.X86_64,
+        x86.SEMANTICS,
+        tuple({source.stem.removeprefix("ghash_") for source in ROOT.glob("asm/x86_64/*.asm")}),
+        ("nasm", "-felf64"),
+    ),
+    "aarch64": Assembly(
+        model_arm.AARCH64, arm.AARCH64, ("neon", "scalar", "pmull"), ("aarch64-linux-gnu-as",)
+    ),
+    "arm": Assembly(
+        model_arm.ARMV7,
+        arm.ARMV7,
+        ("neon", "scalar"),
+        ("arm-linux-gnueabihf-as", "-march=armv7ve", "-mfpu=neon"),
+    ),
+}
+
+
+def disassemble(path, assembly):
     need("llvm-objdump-19")
-    return Program(path, model_x86.X86_64)
+    return Program(path, assembly.architecture)
 
 
 def argument_counts():
@@ -35,19 +62,20 @@ def argument_counts():
     }
 
 
+@pytest.mark.every_platform(*ASSEMBLY)
 def test_no_kernel_depends_on_a_secret(target):
-    program = disassemble(target.module)
+    assembly = ASSEMBLY[target.machine]
+    program = disassemble(target.module, assembly)
     counts = argument_counts()
-    backends = {source.stem.removeprefix("ghash_") for source in ROOT.glob("asm/x86_64/*.asm")}
     reached = set()
-    for backend in backends:
+    for backend in assembly.backends:
         kernels = [name for name in counts if f"lea_{backend}_{name}" in program.functions]
         assert kernels, f"{backend} has no kernels"
         for name in kernels:
-            verdict = analyse(program, x86.SEMANTICS, f"lea_{backend}_{name}", counts[name])
+            verdict = analyse(program, assembly.semantics, f"lea_{backend}_{name}", counts[name])
             assert not verdict.leaks, f"lea_{backend}_{name}: {verdict.leaks}"
             reached |= verdict.reached
-    ours = re.compile(f"lea_({'|'.join(backends)})_")
+    ours = re.compile(f"lea_({'|'.join(assembly.backends)})_")
     assert not [
         name for name, at in program.functions.items() if ours.match(name) and at not in reached
     ]
@@ -57,7 +85,7 @@ BRANCH = "a branch depends on a secret"
 ADDRESS = "an address depends on a secret"
 
 # Bodies for a kernel (key rdi, out rsi, in rdx, blocks rcx, state r8), and the verdict on each.
-PLANTED = {
+PLANTED_X86_64 = {
     "key": ("test dword [rdi], 1; jz .end", BRANCH),
     "past_the_rounds": ("cmp qword [rdi + 1152], 24; je .end", BRANCH),
     "rounds": ("cmp dword [rdi + 1152], 24; je .end", None),
@@ -85,12 +113,74 @@ PLANTED = {
     "indirect": ("jmp rcx", "an indirect branch"),
 }
 
+# On Arm the arguments are in the registers 0 to 4. First, what both architectures can say.
+PLANTED_ARM = {
+    "key": ("ldr r9, [r0]; tst r9, #1; beq .end", BRANCH),
+    "rounds": ("ldr w9, [r0, #1152]; cmp w9, #24; beq .end", None),
+    "past_the_rounds": ("ldr w9, [r0, #1156]; cmp w9, #24; beq .end", BRANCH),
+    "moved_key": ("ldr r9, [r0], #4; ldr w9, [r0, #1152]; cmp w9, #24; beq .end", BRANCH),
+    "carry": ("ldr r9, [r2]; adds r9, r9, #1; bhs .end", BRANCH),
+    "table": ("ldrb w9, [r2]; adr r8, .end; ldrb w9, [r8, r9]", ADDRESS),
+    "shifted": ("ldr r9, [r2]; add r1, r1, r9, lsl #2; str r3, [r1]", ADDRESS),
+    "spill": ("ldr r9, [r2]; str r9, [sp, #-16]!; ldr r3, [sp]; cmp r3, #0; bne .end", BRANCH),
+    "public_spill": ("str r2, [sp, #-16]!; ldr r9, [sp], #16; cmp r9, #0; bne .end", None),
+    "spilled_over": ("str r2, [sp]; str r9, [sp, r3]; ldr r2, [sp]; ldr r9, [r2]", ADDRESS),
+    "second_turn": (".turn: ldr r9, [r2, r3]; mov r3, r9; cmp r1, r2; blo .turn", ADDRESS),
+    "subroutine": ("bl .load; cmp r3, #0; .stay: beq .stay; .load: ldr r3, [r0]", BRANCH),
+    "secret_return": ("ldr lr, [r0]", "an indirect branch"),
+    "unset_register": ("cmp r10, #0; beq .end", BRANCH),
+    "division": ("udiv r9, r9, r3", "the instruction is unknown"),
+    "multiplication": ("mul r9, r3, r9", "the instruction is unknown"),
+}
+PLANTED_AARCH64 = {
+    "lane": ("mov w3, v0.s[1]; cbz x3, .end", BRANCH),
+    "half": ("fmov x3, d0; tbnz x3, #63, .end", BRANCH),
+    "pair": ("ldp x9, x3, [x2]; ld1 {v0.16b}, [x3]", ADDRESS),
+    "stride": ("ld1 {v0.16b}, [x2], x9; ld1r {v0.4s}, [x2]", ADDRESS),
+    "selected": ("cmp x9, #0; csel x1, x1, x2, lo; str x3, [x1]", ADDRESS),
+    "overwritten": (
+        "str x2, [sp, #24]; st1 {v0.16b, v1.16b}, [sp]; ldr x2, [sp, #24]; cbz x2, .end",
+        BRANCH,
+    ),
+    "fifth_argument": ("ldr x9, [x4]", None),
+    "indirect": ("br x3", "an indirect branch"),
+}
+PLANTED_ARMV7 = {
+    "lane": ("vmov.32 r3, d0[1]; cmp r3, #0; beq .end", BRANCH),
+    "half": ("vmov r9, r3, d0; cmp r3, #0; beq .end", BRANCH),
+    "list": ("ldm r2, {r1, r3}; vld1.8 {d0}, [r3]", ADDRESS),
+    "stride": ("vld1.8 {d0}, [r2], r9; vld1.32 {d0[]}, [r2]", ADDRESS),
+    "conditional": ("cmp r9, #0; strne r3, [r1]", "the instruction is unknown"),
+    "stale_carry": ("cmp r9, #0; tst r3, #1; bhs .end", BRANCH),
+    "overwritten": ("push {r1, r2}; vst1.8 {d0}, [sp]; pop {r1, r2}; ldr r9, [r2]", ADDRESS),
+    "fifth_argument": ("push {r4, r5}; ldr r4, [sp, #8]; ldr r9, [r4]", None),
+    "sixth_argument": ("ldr r4, [sp, #4]; ldr r9, [r4]", ADDRESS),
+    "jump_table": ("ldr pc, [r2]", "an unknown register"),
+}
 
-@pytest.mark.parametrize("name", PLANTED)
-def test_the_verdict_on_planted_code(target, tmp_path, name):
-    body, complaint = PLANTED[name]
-    source, binary = tmp_path / "planted.asm", tmp_path / "planted.o"
-    source.write_text("\n".join(["kernel: nop", *body.split("; "), ".end: ret"]))
-    target.run(need("nasm"), "-felf64", source, "-o", binary)
-    leaks = list(analyse(disassemble(binary), x86.SEMANTICS, "kernel", 5).leaks.values())
+
+def planted():
+    """PLANTED_ARM's rN is a whole register, and wN a word."""
+    for name, (body, complaint) in PLANTED_X86_64.items():
+        yield "x86_64", name, f"{body}; .end: ret", complaint
+    for name, (body, complaint) in (PLANTED_ARM | PLANTED_AARCH64).items():
+        yield "aarch64", name, re.sub(r"\br(?=\d)", "x", f"{body}; .end: ret"), complaint
+    for name, (body, complaint) in (PLANTED_ARM | PLANTED_ARMV7).items():
+        yield "arm", name, re.sub(r"\bw(?=\d)", "r", f"{body}; .end: bx lr"), complaint
+
+
+@pytest.mark.parametrize(
+    ("assembly", "body", "complaint"),
+    [
+        pytest.param(ASSEMBLY[kind], body, complaint, id=f"{kind}-{name}")
+        for kind, name, body, complaint in planted()
+    ],
+)
+def test_the_verdict_on_planted_code(target, tmp_path, assembly, body, complaint):
+    source, binary = tmp_path / "planted.s", tmp_path / "planted.o"
+    source.write_text("\n".join(["kernel: nop", *body.split("; "), ""]))
+    assembler, *options = assembly.assembler
+    target.run(need(assembler), *options, source, "-o", binary)
+    verdict = analyse(disassemble(binary, assembly), assembly.semantics, "kernel", 5)
+    leaks = list(verdict.leaks.values())
     assert [complaint in leak for leak in leaks] == ([True] if complaint else []), leaks

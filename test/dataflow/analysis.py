@@ -33,6 +33,7 @@ KEY = Value("key", 0)
 CONSTANTS = Value("constants")
 STACK = Value("stack", 0)
 ALIGNED_STACK = Value("stack, realigned", 0)
+RETURN_ADDRESS = Value("return address", 0)
 
 
 class LeakError(Exception):
@@ -90,11 +91,14 @@ class State:
         return self.get(Slot(address.region, address.offset, size))
 
     def store(self, address: Value, size: int, value: Value | None) -> None:
-        """Other stores go to the caller's buffers, which the kernel checker holds them to."""
+        """The kernel checker holds other stores to the caller's buffers, and a store somewhere in
+        the stack away from the return address."""
         if not address.in_stack:
             return
         start = address.offset
         for slot in [place for place in self.known if isinstance(place, Slot)]:
+            if start is None and self.known[slot] == RETURN_ADDRESS:
+                continue
             same_frame = slot.region == address.region
             if start is None or not same_frame or -size < start - slot.offset < slot.size:
                 del self.known[slot]
@@ -126,9 +130,10 @@ class Flow(NamedTuple):
 
 @dataclass(frozen=True)
 class Semantics:
-    arguments: Sequence[str]  # their registers, in order
+    arguments: Sequence[str | Slot]  # their places, in order
     stack_pointer: str
     step: Callable[[State, Instruction], Flow]  # updates the state, or raises LeakError
+    link: str | None = None  # the register that a call leaves its return address in
 
 
 @dataclass
@@ -142,6 +147,8 @@ def analyse(program: Program, semantics: Semantics, function: str, arguments: in
     entry = State(dict.fromkeys(semantics.arguments[:arguments], PUBLIC))
     entry.set(semantics.arguments[0], KEY)
     entry.set(semantics.stack_pointer, STACK)
+    if semantics.link:
+        entry.set(semantics.link, RETURN_ADDRESS)
     verdict = Verdict()
     # A point is an address and the return addresses above it, so each call is analysed apart.
     states: dict[tuple[int, ...], State] = {}
