@@ -126,7 +126,9 @@ def _transfer(state: State, mnemonic: str, operands: tuple[str, ...]) -> None:
     base, *terms = _split(re.sub(r"^\[|(:\d+)?\]!?$", "", memory))
     address = require_public(_sum(state, base, *terms), "an address")
     sizes = _sizes(mnemonic, registers)
-    following = _sum(state, base, *step) if step else address if terms else moved(address, sum(sizes))
+    following = (
+        _sum(state, base, *step) if step else address if terms else moved(address, sum(sizes))
+    )
     _move(state, "ld" in mnemonic, address, registers, sizes)
     if step or memory.endswith("!"):
         _write(state, base, following)
@@ -166,7 +168,9 @@ def _calculate(state: State, mnemonic: str, operands: tuple[str, ...]) -> None:
     elif match := ARITHMETIC.fullmatch(mnemonic):
         operation, sets_flags = match.groups()
         result = _sum(state, *operands[1:], sign=-1 if operation == "sub" else 1)
-        _write(state, operands[0], result if operation in ("mov", "add", "sub") else computed(result))
+        _write(
+            state, operands[0], result if operation in ("mov", "add", "sub") else computed(result)
+        )
         if sets_flags:
             _set_flags(state, mnemonic, result)
     elif COMPARISONS.fullmatch(mnemonic):

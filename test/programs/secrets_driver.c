@@ -4,11 +4,13 @@
  *   secrets_driver traces      a reply also has the call's traces: see traces.h
  *   secrets_driver valgrind    secrets are marked undefined, and lea_declassify's result defined
  *   secrets_driver valgrind-without-declassifying
+ *   secrets_driver plain       it only makes the calls, for an emulator to watch
  *
  * A call is CALL NAME NUMBER SECRET PUBLIC, in the protocol of protocol.h, and `calls` lists them.
- * Its reply is 1 or 0 for success, and the length of the output. Two other requests make no call:
- * `backend` gives the build info, and `heap` the heap since the last `new`.
+ * Its reply is 1 or 0 for success, and the length of the output. Other requests make no call: `backend`
+ * gives the build info, `address` where the module is, and `heap` the heap since the last `new`.
  */
+#include <dlfcn.h>
 #include <openssl/core_names.h>
 #include <openssl/evp.h>
 #include <openssl/provider.h>
@@ -200,7 +202,7 @@ static void make_call(void)
     request.succeeded = request.call() > 0;
 }
 
-static void answer_call(bool tracing)
+static void answer_call(bool tracing, bool classifying)
 {
     if (tracing) {
         call_traced(make_call);
@@ -208,7 +210,8 @@ static void answer_call(bool tracing)
         /* A TLS record starts with its explicit IV, which is public: NUMBER bytes. */
         const size_t skipped = request.call == update_in_place ? request.number : 0;
 
-        classify(request.secret, skipped);
+        if (classifying)
+            classify(request.secret, skipped);
         make_call();
     }
     (void)printf("%d %d", request.succeeded, request.written);
@@ -227,12 +230,22 @@ static void write_backend(const OSSL_PROVIDER *provider)
     (void)fputs(info, stdout);
 }
 
+static void write_address(const OSSL_PROVIDER *provider)
+{
+    Dl_info module;
+
+    if (dladdr(OSSL_PROVIDER_get0_dispatch(provider), &module) == 0)
+        die("can't find the module");
+    (void)printf("%p", module.dli_fbase);
+}
+
 int main(int argc, char **argv)
 {
     if (argc != 2)
-        die("usage: secrets_driver traces|valgrind|valgrind-without-declassifying");
+        die("usage: secrets_driver traces|valgrind|valgrind-without-declassifying|plain");
 
     const bool tracing = strcmp(argv[1], "traces") == 0;
+    const bool plain = strcmp(argv[1], "plain") == 0;
 
     declassifying = strcmp(argv[1], "valgrind") == 0;
     if (tracing)
@@ -247,11 +260,13 @@ int main(int argc, char **argv)
 
         if (strcmp(word, "backend") == 0) {
             write_backend(provider);
+        } else if (strcmp(word, "address") == 0) {
+            write_address(provider);
         } else if (strcmp(word, "heap") == 0) {
             write_heap();
         } else {
             read_call(word);
-            answer_call(tracing);
+            answer_call(tracing, !plain);
         }
         end_request();
     }

@@ -8,7 +8,19 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from support.ciphers import BLOCK, CTS, STREAM, TAG_SIZE, Cipher, Keyed, sample, split, xor
+from support.ciphers import (
+    ALL_CIPHERS,
+    BLOCK,
+    CTS,
+    KEY_BITS,
+    STREAM,
+    TAG_SIZE,
+    Cipher,
+    Keyed,
+    sample,
+    split,
+    xor,
+)
 from support.evp import DECRYPT, ENCRYPT
 from support.oracle import Oracle
 from support.protocol import Conversation
@@ -51,6 +63,11 @@ class Author:
     oracle: Oracle
     keyed: Keyed
     lengths: Sequence[int]
+    text: Callable[[int], bytes] = sample  # of that length
+
+    def lives(self) -> list[Life]:
+        kinds = (_common, *PARTICULAR.get(self.keyed.cipher.mode, []))
+        return [life for kind in kinds for life in kind(self)]
 
     def life(self, title: str, direction: int, length: int, *calls: Call, unit: int = 0) -> Life:
         cipher, iv = self.keyed.cipher, self.keyed.iv
@@ -77,7 +94,7 @@ class Author:
     def both_ways(
         self, title: str, length: int, *first: Call, cuts: Sequence[int] = (), unit: int = 0
     ) -> Iterator[Life]:
-        text = sample(length)
+        text = self.text(length)
         sealed = self.oracle.expect(self.keyed, text)
         get_tag, set_tag = [], []
         if self.keyed.cipher.authenticates:
@@ -216,5 +233,11 @@ PARTICULAR: dict[str, list[Callable[[Author], Iterator[Life]]]] = {
 
 
 def lives(oracle: Oracle, cipher: Cipher, lengths: Sequence[int], seed: int = 0) -> list[Life]:
-    author = Author(oracle, cipher.keyed(seed), lengths)
-    return [life for kind in (_common, *PARTICULAR.get(cipher.mode, [])) for life in kind(author)]
+    return Author(oracle, cipher.keyed(seed), lengths).lives()
+
+
+def one_of_each_mode(seed: str) -> list[Cipher]:
+    """A sample for an emulator, in which the key sizes take turns."""
+    modes = list(dict.fromkeys(cipher.mode for cipher in ALL_CIPHERS))
+    first = sample(1, seed)[0]
+    return [Cipher(mode, KEY_BITS[at % len(KEY_BITS)]) for at, mode in enumerate(modes, first)]

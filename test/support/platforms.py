@@ -7,11 +7,11 @@ import functools
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from support import apt
-from support.backends import AARCH64_BACKENDS, ARM_BACKENDS, PORTABLE, Backend
+from support import apt, wine
+from support.backends import AARCH64_BACKENDS, ARM_BACKENDS, PORTABLE, X86_BACKENDS, Backend
 from support.builds import Variant, build_variant
 from support.target import MACHINE, ROOT, Installation, Target
-from support.tools import need
+from support.tools import missing, need
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,8 +64,23 @@ class QemuPlatform(Platform):
         ).with_env(QEMU_CPU=self.cpu)
 
 
-PROGRAMS = ("evp_driver", "kernel_checker")
-ARM_PROGRAMS = PROGRAMS
+class WinePlatform(Platform):
+    """conda-forge's OpenSSL, which is built by MSVC, under Wine on this machine's own processor."""
+
+    @property
+    def openssl_root(self) -> Path:
+        root = apt.cache_dir() / "conda/win-64/openssl-3.5/Library"
+        return root if root.exists() else missing("OpenSSL for Windows")
+
+    def prepare(self, native: Target) -> Target:
+        root = self.openssl_root
+        folder = self.build(native, root)
+        target = Target(folder, Installation(root / "bin/openssl.exe"), launcher=(need("wine"),))
+        return target.with_env(WINEPATH=root / "bin", **wine.start(native.build_dir / "wine"))
+
+
+PROGRAMS = ("evp_driver", "secrets_driver", "kernel_checker")
+ARM_PROGRAMS = (*PROGRAMS, "faulty_checker",)
 
 # Nothing hides NEON here: the processor has none, and would refuse its instructions.
 WITHOUT_NEON = replace(PORTABLE, variables={"QEMU_CPU": "cortex-a9,neon=off"})
@@ -77,9 +92,19 @@ ARM = QemuPlatform(
     "arm", "arm-linux-gnueabihf", [ARM_BACKENDS[0], WITHOUT_NEON], ARM_PROGRAMS, "armhf", "cortex-a9"
 )
 S390X = QemuPlatform("s390x", "s390x-linux-gnu", [PORTABLE], PROGRAMS, "s390x", "qemu")
+UNDER_QEMU = (AARCH64.name, ARM.name, S390X.name)
+WINDOWS = WinePlatform(
+    "windows",
+    "x86_64-w64-mingw32",
+    [each for each in X86_BACKENDS if each.runs_here()],
+    (
+        *("evp_driver", "host_probe", "secrets_driver", "with_command_line"),
+        *("kernel_checker", "faulty_checker", "unwind_checker"),
+    ),
+)
 
 # dependencies.txt has their compilers and emulators for x86-64 alone.
-PLATFORMS: list[Platform] = [AARCH64, ARM, S390X] if MACHINE == "x86_64" else []
+PLATFORMS: list[Platform] = [AARCH64, ARM, S390X, WINDOWS] if MACHINE == "x86_64" else []
 
 
 @functools.cache
