@@ -1,34 +1,36 @@
-; Entry and return: all that depends on the calling convention or on the object format.
+; Entry and return. All that depends on the calling convention or on the object format is in one of
+; the two files included here.
 ;
 ; Between FUNCTION and END_FUNCTION, arguments are in the System V registers, and the code may use
 ; rax, rcx, rdx, rsi, rdi, r8 to r11, and the vector registers that it declared.
 
 default rel
 
-%include "elf.inc"
+%ifidn __?OUTPUT_FORMAT?__, win64
+    %include "coff.inc"
+%else
+    %include "elf.inc"
+%endif
 
-; FUNCTION name, vector registers used, bytes of scratch space[, limit, other function]
+; FUNCTION name, arguments, vector registers used, bytes of scratch space[, limit, other function]
 ;
 ; A call whose fourth argument is at most the limit goes to the other function instead.
 ; The scratch space is at rsp, aligned to 64 bytes. It and the registers may hold secrets:
 ; END_FUNCTION clears them.
-%macro FUNCTION 3-5
+%macro FUNCTION 4-6
     %xdefine FUNCTION_NAME %1
-    %assign FUNCTION_VECTORS %2
-    %assign FUNCTION_SCRATCH %3
+    %assign FUNCTION_VECTORS %3
+    %assign FUNCTION_SCRATCH %4
     section .text
     align 32
     DECLARE_FUNCTION %1
 %1:
     endbr64
-    %if %0 == 5
-        cmp rcx, %4
-        jbe %5
+    %if %0 == 6
+        cmp FOURTH_ARGUMENT, %5
+        jbe %6
     %endif
-    push rbp
-.pushed:
-    mov rbp, rsp
-.framed:
+    ENTER_FRAME %2
     %if FUNCTION_SCRATCH > 0
         sub rsp, FUNCTION_SCRATCH
         and rsp, -64
@@ -46,11 +48,10 @@ default rel
     xor r9d, r9d
     xor r10d, r10d
     xor r11d, r11d
-    leave
-.left:
+    LEAVE_FRAME
     ret
 .end:
-    DESCRIBE_FRAME FUNCTION_NAME, .pushed, .framed, .left, .end
+    DESCRIBE_FRAME FUNCTION_NAME, .end
 %endmacro
 
 ; A piece of code that this file's functions share. It takes and returns values in their registers,

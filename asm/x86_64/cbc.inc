@@ -29,6 +29,6 @@
     FOR_VECTORS %1, STORE_OUTPUT
 %endmacro
 
-BEGIN_KERNEL cbc_decrypt, 0
+BEGIN_KERNEL cbc_decrypt, 5, 0
     RUN_PASSES CBC_DECRYPT_PASS
 END_KERNEL

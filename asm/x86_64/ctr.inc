@@ -115,7 +115,7 @@ ctr_byte_swap:
     FOR_VECTORS %1, XOR_AND_STORE
 %endmacro
 
-BEGIN_KERNEL ctr32, 64
+BEGIN_KERNEL ctr32, 5, 64
     PREPARE_FIXED_OPERANDS
     mov counter, [state + 12]
     bswap counter

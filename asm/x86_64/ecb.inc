@@ -6,10 +6,10 @@
     STORE_GROUPS %1
 %endmacro
 
-BEGIN_KERNEL ecb_encrypt, 0
+BEGIN_KERNEL ecb_encrypt, 4, 0
     RUN_PASSES ECB_PASS, ENCRYPT
 END_KERNEL
 
-BEGIN_KERNEL ecb_decrypt, 0
+BEGIN_KERNEL ecb_decrypt, 4, 0
     RUN_PASSES ECB_PASS, DECRYPT
 END_KERNEL

@@ -1,4 +1,5 @@
-; Symbols, notes and unwind tables for ELF. NASM has no directives for the last, so they are data.
+; ELF and the System V convention: symbols, notes, frames and unwind tables. NASM has no directives
+; for the last, so they are data.
 
 section .note.GNU-stack noalloc noexec nowrite progbits
 
@@ -18,6 +19,20 @@ section .note.gnu.property note alloc noexec nowrite align=8
 
 %macro DECLARE_SUBROUTINE 1
     static %1:function (%1.end - %1)
+%endmacro
+
+%define FOURTH_ARGUMENT rcx
+
+%macro ENTER_FRAME 1                    ; arguments, which are already where they belong
+    push rbp
+.pushed:
+    mov rbp, rsp
+.framed:
+%endmacro
+
+%macro LEAVE_FRAME 0
+    leave
+.left:
 %endmacro
 
 %define DW_CFA_advance_loc4 0x04
@@ -62,14 +77,14 @@ section .eh_frame progbits alloc noexec nowrite align=8
     dd %1
 %endmacro
 
-; DESCRIBE_FRAME start, after push rbp, after mov rbp, after leave, end
-%macro DESCRIBE_FRAME 5
-    BEGIN_UNWIND_ENTRY %1, %5, %%end
-    UNWIND_ADVANCE %2 - %1
+; DESCRIBE_FRAME start, end
+%macro DESCRIBE_FRAME 2
+    BEGIN_UNWIND_ENTRY %1, %2, %%end
+    UNWIND_ADVANCE .pushed - %1
     db DW_CFA_def_cfa_offset, 16, DW_CFA_offset + DW_RBP, 2
-    UNWIND_ADVANCE %3 - %2
+    UNWIND_ADVANCE .framed - .pushed
     db DW_CFA_def_cfa_register, DW_RBP
-    UNWIND_ADVANCE %4 - %3
+    UNWIND_ADVANCE .left - .framed
     db DW_CFA_def_cfa, DW_RSP, 8, DW_CFA_restore + DW_RBP
     END_UNWIND_ENTRY %%end
 %endmacro

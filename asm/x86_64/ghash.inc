@@ -95,7 +95,7 @@ ghash_modulus: dq 0xc200000000000000, 0 ; x^127 + x^126 + x^121, divided by x^64
     MOVE [key + POWER(%1) + SUMS], temp
 %endmacro
 
-FUNCTION KERNEL(ghash_init), VECTORS_USED, 0
+FUNCTION KERNEL(ghash_init), 2, VECTORS_USED, 0
     ; H times x.
     mov rax, [rsi + 8]
     mov rdx, [rsi]
@@ -165,7 +165,7 @@ END_FUNCTION
     USE_WIDTH VECTOR_BYTES
 %endmacro
 
-FUNCTION KERNEL(ghash_update), VECTORS_USED, 0
+FUNCTION KERNEL(ghash_update), 4, VECTORS_USED, 0
     test blocks, blocks
     jz .return
     BROADCAST_BLOCK modulus, [ghash_modulus]

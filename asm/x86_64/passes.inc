@@ -160,13 +160,14 @@ word_masks:                             ; for each number of blocks in a group, 
     FOR_VECTORS %1, STORE_OUTPUT
 %endmacro
 
-; BEGIN_KERNEL name, bytes of scratch space ... END_KERNEL. What is between sees at least one block.
-%macro BEGIN_KERNEL 2
+; BEGIN_KERNEL name, arguments, bytes of scratch space ... END_KERNEL.
+; What is between sees at least one block.
+%macro BEGIN_KERNEL 3
     %ifdef HALF_WIDTH_BACKEND
         extern lea_%[HALF_WIDTH_BACKEND]_%1
-        FUNCTION KERNEL(%1), VECTORS_USED, %2, LANES / 2, lea_%[HALF_WIDTH_BACKEND]_%1
+        FUNCTION KERNEL(%1), %2, VECTORS_USED, %3, LANES / 2, lea_%[HALF_WIDTH_BACKEND]_%1
     %else
-        FUNCTION KERNEL(%1), VECTORS_USED, %2
+        FUNCTION KERNEL(%1), %2, VECTORS_USED, %3
     %endif
     test blocks, blocks
     jz .return

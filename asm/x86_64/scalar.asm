@@ -67,7 +67,7 @@
     mov [%1 + 12], x3
 %endmacro
 
-FUNCTION lea_scalar_encrypt_block, 0, 0
+FUNCTION lea_scalar_encrypt_block, 3, 0, 0
     READ_BLOCK mov, in_
     ENCRYPT
     WRITE_BLOCK out_
@@ -79,7 +79,7 @@ END_FUNCTION
 %define out_end [rsp + 8]
 %define in_minus_out [rsp + 16]
 
-FUNCTION lea_scalar_cbc_encrypt, 0, 24
+FUNCTION lea_scalar_cbc_encrypt, 5, 0, 24
     shl blocks, 4
     jz .return
     add blocks, out_

@@ -144,7 +144,7 @@ xts_tweak_offsets:                      ; where the first word of each block's t
 %endmacro
 
 %macro DEFINE_XTS 2
-BEGIN_KERNEL %1, XTS_SCRATCH
+BEGIN_KERNEL %1, 5, XTS_SCRATCH
     FIRST_TWEAKS
     SAVE_TWEAKS 0
     xor newest_tweaks, newest_tweaks

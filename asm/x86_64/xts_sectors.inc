@@ -28,7 +28,7 @@
 %endmacro
 
 %macro DEFINE_XTS_SECTORS 2
-BEGIN_KERNEL %1, XTS_SCRATCH
+BEGIN_KERNEL %1, 6, XTS_SCRATCH
     mov sector_blocks, r9
     xor newest_tweaks, newest_tweaks
     mov left_in_sector, 0

@@ -9,7 +9,7 @@
 
 ; LIMIT_LOOP name, a macro for one step
 %macro LIMIT_LOOP 2
-FUNCTION limit_%1, 0, 0
+FUNCTION limit_%1, 1, 0, 0
     align 64
 .pass:
     %rep STEPS
