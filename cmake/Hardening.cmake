@@ -10,7 +10,9 @@ function(lea_add_flag_if_known flag)
 endfunction()
 
 lea_add_flag_if_known(-fstack-protector-strong)
-lea_add_flag_if_known(-fstack-clash-protection)
+if(NOT WIN32) # its ABI has every large frame probed already, and the flag crashes some MinGW GCCs
+  lea_add_flag_if_known(-fstack-clash-protection)
+endif()
 lea_add_flag_if_known(-fcf-protection=full)
 lea_add_flag_if_known(-mbranch-protection=standard)
 lea_add_flag_if_known(-fasynchronous-unwind-tables)
@@ -27,4 +29,8 @@ add_compile_options("$<$<COMPILE_LANGUAGE:C>:-ffile-prefix-map=${PROJECT_SOURCE_
 
 if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
   add_link_options(LINKER:-z,relro,-z,now,-z,noexecstack)
+elseif(MINGW)
+  # Windows has none of the compiler's libraries, such as the stack protector's, so they go inside.
+  add_link_options(-static -fstack-protector-strong
+                   LINKER:--dynamicbase,--high-entropy-va,--nxcompat,--no-insert-timestamp)
 endif()

@@ -23,13 +23,20 @@ target_compile_definitions(lea_glue PRIVATE LEA_VERSION="${PROJECT_VERSION}")
 target_include_directories(lea_glue SYSTEM PUBLIC ${OPENSSL_INCLUDE_DIR})
 target_link_libraries(lea_glue PUBLIC lea_core)
 
-# lea.so: the glue, and what it does for the `openssl` program alone. It takes OpenSSL's headers
+# The module: the glue, and what it does for the `openssl` program alone. It takes OpenSSL's headers
 # but not its library, so that one file loads in every version.
 set(module ${LEA_MODULE_TARGET})
-add_library(${module} MODULE command_line.c host.c host_linux.c module.c)
+add_library(${module} MODULE command_line.c host.c module.c)
 add_library(LEA::module ALIAS ${module})
 set_target_properties(${module} PROPERTIES OUTPUT_NAME lea PREFIX "")
 target_link_libraries(${module} PRIVATE lea_glue ${CMAKE_DL_LIBS})
+
+if(WIN32)
+  target_sources(${module} PRIVATE command_line_windows.c host_windows.c module.def)
+  target_link_libraries(lea_glue PRIVATE bcrypt)
+else()
+  target_sources(${module} PRIVATE host_linux.c)
+endif()
 
 if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
   target_link_options(${module} PRIVATE LINKER:--exclude-libs,ALL LINKER:--discard-locals)

@@ -8,6 +8,7 @@
 #ifndef LEA_COMMAND_LINE_H
 #define LEA_COMMAND_LINE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 enum lea_subcommand {
@@ -40,6 +41,14 @@ struct lea_command_parser {
 
 /* Folders in the program's path are separated by '/'. */
 void lea_command_parser_feed(struct lea_command_parser *parser, const char *bytes, size_t size);
+
+/*
+ * Feeds a whole command line as Windows gives it: one string, to be split as Microsoft's C library
+ * would. `leads_pair` tells the first byte of a two-byte character. The program's name is taken in
+ * any case, and its folders may be separated by backslashes.
+ */
+void lea_command_parser_feed_windows(struct lea_command_parser *parser, const char *line,
+                                     bool (*leads_pair)(char byte));
 
 /* Wipes the parser. A command line that stops in the middle of an argument isn't recognised. */
 struct lea_command lea_command_parser_finish(struct lea_command_parser *parser);

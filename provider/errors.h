@@ -15,7 +15,14 @@ extern const OSSL_ITEM lea_reasons[];
 #define LEA_FAIL_WITH(provider, status, ...)                                                       \
     lea_raise(provider, __FILE__, __LINE__, __func__, status, __VA_ARGS__)
 
-__attribute__((cold, format(printf, 6, 7))) int
+/* OpenSSL does the formatting, and knows %zu. To MinGW's GCC, "printf" is one that doesn't. */
+#if defined(__MINGW32__) && !defined(__clang__)
+#define LEA_PRINTF gnu_printf
+#else
+#define LEA_PRINTF printf
+#endif
+
+__attribute__((cold, format(LEA_PRINTF, 6, 7))) int
 lea_raise(const struct lea_provider *provider, const char *file, int line, const char *function,
           enum lea_status status, const char *format, ...);
 

@@ -1,8 +1,26 @@
 #include "random.h"
 
+#ifdef _WIN32
+
+#include <windows.h>
+
+#include <bcrypt.h>
+
+enum lea_status lea_random_bytes(uint8_t *out, size_t size)
+{
+    const NTSTATUS status =
+        BCryptGenRandom(NULL, out, (ULONG)size, BCRYPT_USE_SYSTEM_PREFERRED_RNG);
+
+    return BCRYPT_SUCCESS(status) ? LEA_OK : LEA_NO_RANDOMNESS;
+}
+
+#else
+
 #include <sys/random.h>
 
 enum lea_status lea_random_bytes(uint8_t *out, size_t size)
 {
     return getentropy(out, size) == 0 ? LEA_OK : LEA_NO_RANDOMNESS;
 }
+
+#endif
