@@ -1,125 +1,16 @@
-"""The choice of back end: for made-up x86-64 processors, and for this one."""
-
-import platform
-from dataclasses import dataclass, replace
+"""The choice of back end on this processor and the emulated ones. test_cpu_x86.py has more."""
 
 import pytest
 
-from support.backends import AVX2, AVX512F, BACKENDS, SSE2, VPCLMULQDQ, chosen_backend
+from support.backends import BACKENDS, NEON, PMULL, chosen_backend, runnable_backends
+from support.platforms import WITHOUT_NEON
 
-pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="x86-64's rules")
-
-FXSR = 1 << 24
-PCLMULQDQ = 1 << 33
-SSSE3 = 1 << 41
-OSXSAVE = 1 << 59
-AVX = 1 << 60
-AVX512BW = 1 << 30
-AVX512VL = 1 << 31
-XMM_STATE = 0x03
-YMM_STATE = 0x07
-ZMM_STATE = 0xE7
+EVERYTHING = 0xFFFFFFFF
 
 
-@dataclass(frozen=True)
-class Cpu:
-    leaf1: int
-    leaf7: int = 0
-    xcr0: int = 0
-
-
-OPTERON = Cpu(FXSR | SSE2)
-WESTMERE = Cpu(OPTERON.leaf1 | SSSE3 | PCLMULQDQ)
-SANDY_BRIDGE = Cpu(WESTMERE.leaf1 | OSXSAVE | AVX, xcr0=YMM_STATE)
-HASWELL = replace(SANDY_BRIDGE, leaf7=AVX2)
-ZEN_3 = replace(HASWELL, leaf7=AVX2 | VPCLMULQDQ)
-SKYLAKE_X = Cpu(HASWELL.leaf1, AVX2 | AVX512F | AVX512BW | AVX512VL, ZMM_STATE)
-ICE_LAKE = replace(SKYLAKE_X, leaf7=SKYLAKE_X.leaf7 | VPCLMULQDQ)
-
-
-def choice(target, cpu, *ia32cap):
-    arguments = (cpu.leaf1, cpu.leaf7, cpu.xcr0, *ia32cap)
-    return target.run_program("select_backend", *arguments, text=True).stdout.strip()
-
-
-@pytest.mark.parametrize(
-    ("cpu", "expected"),
-    [
-        (Cpu(0), "portable portable"),
-        (OPTERON, "sse2 portable"),
-        (WESTMERE, "sse2 pclmul"),
-        (Cpu(WESTMERE.leaf1 & ~SSSE3), "sse2 portable"),
-        (SANDY_BRIDGE, "sse2 pclmul"),
-        (HASWELL, "avx2 pclmul"),
-        (ZEN_3, "avx2 vpclmul"),
-        (SKYLAKE_X, "avx512 pclmul"),
-        (ICE_LAKE, "avx512 vpclmul"),
-        pytest.param(replace(ICE_LAKE, xcr0=YMM_STATE), "avx2 vpclmul", id="the OS saves no zmm"),
-        pytest.param(replace(ICE_LAKE, xcr0=0x67), "avx2 vpclmul", id="nor zmm16 to zmm31"),
-        pytest.param(replace(SKYLAKE_X, leaf7=AVX2 | AVX512F), "avx2 pclmul", id="Xeon Phi"),
-        pytest.param(replace(ZEN_3, xcr0=XMM_STATE), "sse2 pclmul", id="the OS saves no ymm"),
-        pytest.param(replace(ZEN_3, leaf1=ZEN_3.leaf1 & ~OSXSAVE), "sse2 pclmul", id="no XSAVE"),
-        pytest.param(replace(ZEN_3, leaf7=VPCLMULQDQ), "sse2 pclmul", id="VPCLMULQDQ alone"),
-    ],
-)
-def test_a_processor_gets_the_best_that_it_can_run(target, cpu, expected):
-    assert choice(target, cpu) == expected
-
-
-@pytest.mark.parametrize(
-    ("ia32cap", "expected"),
-    [
-        ("~0:~0", "avx2 vpclmul"),
-        (":~0", "avx2 vpclmul"),
-        ("~0x200000000000000:~0", "avx2 vpclmul"),  # AES-NI
-        (":~0:~0:~0:~0", "avx2 vpclmul"),
-        ("~0::~0", "avx2 vpclmul"),
-        (f":~{VPCLMULQDQ:#x}", "avx2 pclmul"),
-        (f":~{VPCLMULQDQ:#X}", "avx2 pclmul"),
-        (f":{AVX2}", "avx2 pclmul"),
-        (f":~{AVX2}", "sse2 pclmul"),
-        (f":~0{AVX2:o}", "sse2 pclmul"),
-        (":~0xAf", "sse2 pclmul"),
-        ("~0", "sse2 pclmul"),
-        ("~0:", "sse2 pclmul"),
-        (f"~{AVX:#x}:~0", "sse2 pclmul"),
-        (f"~{OSXSAVE:#x}:~0", "sse2 pclmul"),
-        (f"~{PCLMULQDQ:#x}:~0", "avx2 portable"),
-        (f"~{FXSR:#x}:~0", "sse2 portable"),
-        (f"{OPTERON.leaf1:#x}:~0", "sse2 portable"),
-        (f"~{SSE2:#x}:~0", "portable portable"),
-        ("", "portable portable"),
-        ("0", "portable portable"),
-        ("nonsense", "portable portable"),
-    ],
-)
-def test_the_variable_narrows_the_choice(target, ia32cap, expected):
-    assert choice(target, ZEN_3, ia32cap) == expected
-
-
-@pytest.mark.parametrize(
-    ("hidden", "expected"),
-    [
-        (AVX512F, "avx2 vpclmul"),
-        (AVX512BW, "avx2 vpclmul"),
-        (AVX512VL, "avx2 vpclmul"),
-        (VPCLMULQDQ, "avx512 pclmul"),
-        (AVX2, "sse2 pclmul"),
-    ],
-)
-def test_the_variable_narrows_avx512(target, hidden, expected):
-    assert choice(target, ICE_LAKE, f":~{hidden:#x}") == expected
-
-
-@pytest.mark.parametrize("cpu", [OPTERON, WESTMERE, HASWELL, replace(ZEN_3, xcr0=XMM_STATE)])
-def test_the_variable_adds_nothing(target, cpu):
-    everything = hex(2**64 - 1)
-    assert choice(target, cpu, f"{everything}:{everything}") == choice(target, cpu)
-
-
-def test_this_processor_gets_its_fastest_back_end(target):
-    fastest = next(backend for backend in BACKENDS if backend.runs_here())
-    assert chosen_backend(target) == fastest.name
+@pytest.mark.every_platform
+def test_a_processor_gets_its_fastest_back_end(target):
+    assert chosen_backend(target) == runnable_backends(target)[0].name
 
 
 @pytest.mark.parametrize("backend", BACKENDS, ids=lambda backend: backend.name)
@@ -127,3 +18,34 @@ def test_the_tests_reach_each_back_end(target, backend):
     if not backend.runs_here():
         pytest.skip(f"this CPU can't run {backend.name}, so no test runs it natively")
     assert chosen_backend(target.with_env(**backend.variables)) == backend.name
+
+
+@pytest.mark.every_platform("aarch64", "arm")
+@pytest.mark.parametrize(
+    ("armcap", "expected"),
+    [
+        (NEON | PMULL, "the fastest"),
+        (hex(NEON | PMULL), "the fastest"),
+        (NEON, "neon-neon"),
+        ("0x1d", "neon-neon"),  # with OpenSSL's AES, SHA-1 and SHA-256
+        (PMULL, "portable-portable"),
+        (0, "portable-portable"),
+        ("", "portable-portable"),
+        ("nonsense", "portable-portable"),
+    ],
+)
+def test_armcap_narrows_the_choice(target, armcap, expected):
+    fastest = runnable_backends(target)[0].name
+    if not fastest.startswith("neon"):
+        pytest.skip("this processor has no NEON to hide")
+    narrowed = target.with_env(OPENSSL_armcap=armcap)
+    assert chosen_backend(narrowed) == expected.replace("the fastest", fastest)
+
+
+@pytest.mark.every_platform("arm")
+@pytest.mark.parametrize("armcap", [None, NEON, EVERYTHING])
+def test_armcap_adds_nothing(target, armcap):
+    if not target.launcher:
+        pytest.skip("only an emulator can take NEON away")
+    plain = target.with_env(**WITHOUT_NEON.variables, OPENSSL_armcap=armcap)
+    assert chosen_backend(plain) == "portable-portable"

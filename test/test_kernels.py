@@ -1,11 +1,10 @@
-"""Every kernel that this processor can run, under the checker of test/checker."""
+"""Every kernel that this processor or an emulated one can run, under the checker of test/checker."""
 
 import pytest
 
-from support.backends import BACKENDS, chosen_backend
-from support.checker import AVX_FAULTS, FAULTS, Report, kernels_of
-
-RUNNABLE = [backend.name.split("-") for backend in BACKENDS if backend.runs_here()]
+from support.backends import chosen_backend, runnable_backends
+from support.checker import ARM_FAULTS, AVX_FAULTS, FAULTS, Report, kernels_of
+from support.platforms import WITHOUT_NEON
 
 
 def check(target, program, *args):
@@ -15,22 +14,41 @@ def check(target, program, *args):
     return report
 
 
+@pytest.mark.every_platform
 def test_every_kernel_passes(target):
     report = check(target, "kernel_checker")
     assert report.verdict == "PASSED"
     assert "-".join(row.split("/")[0] for row in report.chosen_rows) == chosen_backend(target)
-    for backend, ghash in RUNNABLE:
+    for backend, ghash in (each.name.split("-") for each in runnable_backends(target)):
         assert report.cases(rf"{backend}/\w+").keys() >= kernels_of("lea_backend")
         assert report.cases(rf"{ghash}/\w+").keys() >= kernels_of("lea_ghash")
 
 
+@pytest.mark.every_platform("arm")
+def test_the_checker_runs_without_neon(target):
+    if not target.launcher:
+        pytest.skip("only an emulator can take NEON away")
+    report = check(target.with_env(**WITHOUT_NEON.variables), "kernel_checker")
+    assert (report.verdict, report.chosen_rows) == ("PASSED", ["portable/0", "portable/0"])
+
+
+@pytest.mark.every_platform("x86_64", "aarch64", "arm")
 def test_the_faulty_kernels_wrapper_alone_passes(target):
     assert check(target, "faulty_checker", "none").verdict == "PASSED"
 
 
+@pytest.mark.every_platform("x86_64")
 @pytest.mark.parametrize("fault", [*FAULTS, *AVX_FAULTS])
 def test_a_planted_fault_is_caught(target, fault):
-    if fault in AVX_FAULTS and not any(backend == "avx2" for backend, _ in RUNNABLE):
+    names = [backend.name for backend in runnable_backends(target)]
+    if fault in AVX_FAULTS and not any(name.startswith("avx2") for name in names):
         pytest.skip("this processor has no AVX2")
     report = check(target, "faulty_checker", fault)
     assert report.blames(fault), report.verdict
+
+
+@pytest.mark.every_platform("aarch64", "arm")
+@pytest.mark.parametrize("fault", ARM_FAULTS)
+def test_a_planted_fault_is_caught_on_arm(target, fault):
+    report = check(target, "faulty_checker", fault)
+    assert report.blames(fault, target.machine), report.verdict

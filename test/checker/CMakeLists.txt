@@ -4,19 +4,32 @@ add_library(checker STATIC buffers.c cases.c report.c seeded.c trial.c)
 target_include_directories(checker PUBLIC .)
 target_link_libraries(checker PUBLIC lea_core)
 
-add_executable(kernel_checker kernel_checker.c platform_posix.c)
+set(platform platform_$<IF:$<PLATFORM_ID:Windows>,windows,posix>.c)
+add_executable(kernel_checker kernel_checker.c ${platform})
 target_link_libraries(kernel_checker PRIVATE checker)
 
-if(NOT LEA_ARCH STREQUAL "X86_64")
+if(LEA_ARCH MATCHES "^(AARCH64|ARM)$")
+  string(TOLOWER ${LEA_ARCH} architecture)
+  target_sources(checker PRIVATE arm/checked_call.c arm/trampoline_${architecture}.S)
+  add_executable(faulty_checker faulty_checker.c arm/faults.S platform_posix.c)
+  target_link_libraries(faulty_checker PRIVATE checker)
+  return()
+elseif(NOT LEA_ARCH STREQUAL "X86_64")
   target_sources(checker PRIVATE checked_call_generic.c)
   return()
 endif()
 
 target_sources(checker PRIVATE x86_64/checked_call.c x86_64/trampoline.asm)
 
-set(faulty_sources x86_64/faulty_checker.c x86_64/faults.asm)
-add_executable(faulty_checker ${faulty_sources} platform_posix.c)
+set(faulty_sources faulty_checker.c x86_64/faults.asm)
+add_executable(faulty_checker ${faulty_sources} ${platform})
 target_link_libraries(faulty_checker PRIVATE checker)
+
+if(WIN32)
+  add_executable(unwind_checker x86_64/unwind_checker.c ${platform})
+  target_link_libraries(unwind_checker PRIVATE checker)
+  return()
+endif()
 
 # add_bochs_image(NAME SOURCE...) makes NAME.img, the same program for a bare machine.
 function(add_bochs_image name)

@@ -29,11 +29,11 @@ class Report:
         found = re.findall(rf"^ok {row} (\w+): (\d+) cases$", self.text, re.M)
         return {kernel: int(count) for kernel, count in found}
 
-    def blames(self, fault: str) -> bool:
+    def blames(self, fault: str, machine: str = "x86_64") -> bool:
         """Whether it names the kernel, a case, and the right cause for a planted fault."""
         case = r"FAILED faulty/1 ctr32, \d+ blocks, \d+-byte key, .*"
-        cause = (FAULTS | AVX_FAULTS | AVX512_FAULTS)[fault]
-        return re.match(case + cause, self.verdict) is not None
+        causes = FAULTS | AVX_FAULTS | AVX512_FAULTS if machine == "x86_64" else ARM_FAULTS
+        return re.match(case + causes[fault], self.verdict) is not None
 
 
 def kernels_of(struct: str) -> set[str]:
@@ -63,14 +63,38 @@ FAULTS = {
     "sets_direction": ": left the direction flag set",
     "reads_unset_register": ": wrong output",
     "secret_in_register": ": left a secret in r10",
-    "secret_in_vector": ": left data in vector register 15",
+    "secret_in_vector": ": left data in vector register 5",
     "secret_on_stack": ": left a secret on the stack",
+}
+WIN64_FAULTS = {
+    "clobbers_rsi": ": did not preserve rsi",
+    "clobbers_rdi": ": did not preserve rdi",
+    "clears_xmm6": ": did not preserve xmm6",
+    "clobbers_xmm15": ": did not preserve xmm15",
 }
 AVX_FAULTS = {"no_vzeroupper": ": returned without vzeroupper"}
 AVX512_FAULTS = {
     "mask_too_wide": ": touched the page after the input",
     "secret_in_zmm31": ": left data in vector register 31",
     "secret_in_mask": ": left a secret in k5",
+}
+
+# Those of test/checker/arm/faults.S.
+ARM_FAULTS = {
+    "wrong_output": FAULTS["wrong_output"],
+    "reads_past_input": FAULTS["reads_past_input"],
+    "writes_past_output": FAULTS["writes_past_output"],
+    "reads_unset_register": FAULTS["reads_unset_register"],
+    "clobbers_first_register": ": did not preserve (x19|r4)",
+    "clobbers_last_register": ": did not preserve (x29|r11)",
+    "clobbers_d8": ": did not preserve d8",
+    "clobbers_d15": ": did not preserve d15",
+    "moves_stack": ": did not preserve sp",
+    "damages_stack": FAULTS["damages_stack"],
+    "changes_rounding": ": did not preserve the floating-point controls",
+    "secret_in_register": ": left a secret in (x17|r12)",
+    "secret_in_vector": ": left data in vector register 15, from byte 8",
+    "secret_on_stack": FAULTS["secret_on_stack"],
 }
 
 # The addresses are those of test/checker/bochs/image.ld. The image goes in pieces because Bochs

@@ -1,12 +1,11 @@
 /*
  * Usage: faulty_checker FAULT
  *
- * Checks a back end with one kernel from faults.asm in it, to show that the checker notices.
+ * Checks a back end with one of its architecture's faults in it, to show that the checker notices.
  */
 #include <string.h>
 
 #include "cases.h"
-#include "lea/cpu_x86.h"
 #include "platform.h"
 #include "report.h"
 
@@ -19,7 +18,7 @@ extern const struct fault faults[]; /* ends with a NULL name */
 
 void checker_main(const char *argument)
 {
-    struct lea_backend row = *lea_select_backend(LEA_X86_SSE2);
+    struct lea_backend row = lea_backends[lea_backend_count - 2]; /* the plainest in assembly */
     const struct fault *fault = faults;
 
     while (fault->name != NULL && strcmp(fault->name, argument) != 0)
