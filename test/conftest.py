@@ -37,7 +37,7 @@ def pytest_addoption(parser):
 
 
 def variants_of(backends, prefixes):
-    """What each fixture that varies the target may be given, by the name that it has in a test's."""
+    """The choices of each fixture that varies the target, by their names in a test's id."""
     backends = {each.name: each for each in backends}
     others = {prefix.name: prefix for prefix in prefixes}
     return {
@@ -69,6 +69,9 @@ def pytest_generate_tests(metafunc):
             values = [platform, *(value for _, value in choice)]
             marks = [pytest.mark.slow] if platform else []
             cases.append(pytest.param(*values, id="-".join(names), marks=marks))
+    if not cases:
+        skip = pytest.mark.skip(reason=f"it is for {' and '.join(marker.args)}")
+        cases.append(pytest.param(None, *(None for _ in fixtures), id="native", marks=skip))
     metafunc.parametrize(["target", *fixtures], cases, indirect=True, scope="module")
 
 

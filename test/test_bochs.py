@@ -3,8 +3,12 @@
 import pytest
 
 from support.checker import AVX512_FAULTS, AVX_FAULTS, kernels_of, run_in_bochs
+from support.target import MACHINE
 
-pytestmark = pytest.mark.slow
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(MACHINE != "x86_64", reason="it boots an x86-64 build of the checker"),
+]
 
 # Rows, with their LEA_X86_... bits.
 AVX512 = "avx512/10"

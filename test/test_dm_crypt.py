@@ -6,10 +6,14 @@ import pytest
 
 from dm_crypt import guest
 from support import nbd
+from support.target import MACHINE
 from support.tools import need
 from support.volumes import ESSIV, HEADER_SIZE, MIB, XTS, Format, Volume
 
-pytestmark = pytest.mark.slow
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(MACHINE != "x86_64", reason="the guest is x86-64"),
+]
 
 SIZE = 8 * MIB
 THROUGH_THE_FILTER = [

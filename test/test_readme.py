@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from support.target import ROOT
+from support.target import MACHINE, ROOT
 from support.tools import need
 
 README = ROOT / "README.md"
@@ -134,6 +134,7 @@ def test_a_system_without_apt_is_told_what_to_install(tmp_path):
 
     assert result.returncode == 1
     listed = re.search(r"system packages.*: (.*)", result.stderr)[1].split()
-    assert {"cmake", "nasm"} <= set(listed)
+    assert "cmake" in listed
+    assert ("nasm" in listed) == (MACHINE == "x86_64")
     assert "openssl" not in listed
     assert "no apt" in result.stderr
