@@ -50,7 +50,7 @@ find_python() {
 
 # dependencies SOURCE TIER...: prints "package probe" for each matching line of the list.
 dependencies() {
-    awk -v source="$1" -v machine="$HOSTTYPE" -v tiers=" ${*:2} " \
+    awk -v source="$1" -v machine="$(uname -m)" -v tiers=" ${*:2} " \
         '($2 == source || $2 == source ":" machine) && index(tiers, " " $1 " ") { print $3, $4 }' \
         "$root/test/dependencies.txt"
 }

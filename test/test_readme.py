@@ -127,7 +127,7 @@ def test_quickstart(target, tmp_path):
 
 
 def test_a_system_without_apt_is_told_what_to_install(tmp_path):
-    for tool in ("bash", "awk", "dirname", "getconf", "realpath", "openssl"):
+    for tool in ("bash", "awk", "dirname", "getconf", "realpath", "uname", "openssl"):
         (tmp_path / tool).symlink_to(need(tool))
     options = {"env": {"PATH": tmp_path, "HOME": tmp_path}, "capture_output": True, "text": True}
     result = subprocess.run(ROOT / "quickstart", check=False, **options)

@@ -20,7 +20,8 @@ PMULL = 1 << 5
 
 @functools.cache
 def _cpu_flags() -> set[str]:
-    return set(Path("/proc/cpuinfo").read_text().split())
+    """A 64-bit kernel has another name for NEON."""
+    return set(Path("/proc/cpuinfo").read_text().replace("asimd", "neon").split())
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,8 +49,8 @@ X86_BACKENDS = [
     Backend("portable-portable", "", _without(first=SSE2)),
 ]
 AARCH64_BACKENDS = [
-    Backend("neon-pmull", "asimd pmull", {}),
-    Backend("neon-neon", "asimd", {"OPENSSL_armcap": str(NEON)}),
+    Backend("neon-pmull", "neon pmull", {}),
+    Backend("neon-neon", "neon", {"OPENSSL_armcap": str(NEON)}),
     Backend("portable-portable", "", {"OPENSSL_armcap": "0"}),
 ]
 ARM_BACKENDS = [Backend("neon-neon", "neon", {}), AARCH64_BACKENDS[-1]]
