@@ -42,7 +42,7 @@ uint8_t *place_buffer(enum buffer buffer, size_t size, enum placement placement)
         region->pages = platform_fenced_pages(BUFFER_CAPACITY + 2 * MARGIN);
     region->size = size;
     region->bytes = placement == BEFORE_FENCE ? region->pages.end - size : region->pages.begin;
-    if (placement == UNALIGNED)
+    if (placement == MISALIGNED)
         region->bytes += region->alignment * (1 + seeded_below(MARGIN / region->alignment - 1));
     region->margin_before = margin_within(region->bytes - region->pages.begin);
     region->margin_after = margin_within(region->pages.end - (region->bytes + size));

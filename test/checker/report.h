@@ -2,7 +2,11 @@
 #ifndef CHECKER_REPORT_H
 #define CHECKER_REPORT_H
 
+#if defined(__MINGW32__) && !defined(__clang__) /* its "printf" has no %zu */
+#define FORMATTED __attribute__((format(gnu_printf, 1, 2)))
+#else
 #define FORMATTED __attribute__((format(printf, 1, 2)))
+#endif
 
 FORMATTED void print(const char *format, ...);
 

@@ -6,7 +6,11 @@
 #include "report.h"
 #include "seeded.h"
 
+#ifdef _WIN32
+#define STACK_SIZE BUFFER_CAPACITY /* Windows delivers an exception on the stack that caused it */
+#else
 #define STACK_SIZE ((size_t)4096)
+#endif
 
 union key {
     struct lea_key cipher;

@@ -1,9 +1,17 @@
 #include "libcrypto.h"
 
-#include <dlfcn.h>
 #include <string.h>
 
 #include "protocol.h"
+
+#ifdef _WIN32
+#include <windows.h>
+#define dlopen(path, flags) LoadLibraryA(path)
+#define dlsym(library, name) (void *)(uintptr_t) GetProcAddress(library, name)
+#define dlerror() "can't load libcrypto, or one of its functions"
+#else
+#include <dlfcn.h>
+#endif
 
 struct libcrypto crypto;
 

@@ -19,6 +19,18 @@ static struct allocation {
 } allocations[MAX_BUFFERS];
 static size_t allocation_count;
 
+#ifdef _WIN32
+#include <fcntl.h>
+#include <io.h>
+
+/* In text mode, a reply would end in "\r\n". */
+__attribute__((constructor)) static void use_binary_streams(void)
+{
+    _setmode(_fileno(stdin), _O_BINARY);
+    _setmode(_fileno(stdout), _O_BINARY);
+}
+#endif
+
 void die(const char *message)
 {
     (void)fprintf(stderr, "%s\n", message);

@@ -10,7 +10,6 @@
  * Its reply is 1 or 0 for success, and the length of the output. Other requests make no call: `backend`
  * gives the build info, `address` where the module is, and `heap` the heap since the last `new`.
  */
-#include <dlfcn.h>
 #include <openssl/core_names.h>
 #include <openssl/evp.h>
 #include <openssl/provider.h>
@@ -20,6 +19,10 @@
 #include "lea/names.h"
 #include "protocol.h"
 #include "traces.h"
+
+#ifndef _WIN32
+#include <dlfcn.h>
+#endif
 
 static bool declassifying;
 
@@ -232,11 +235,16 @@ static void write_backend(const OSSL_PROVIDER *provider)
 
 static void write_address(const OSSL_PROVIDER *provider)
 {
+#ifdef _WIN32
+    (void)provider;
+    die("no emulator watches a Windows program");
+#else
     Dl_info module;
 
     if (dladdr(OSSL_PROVIDER_get0_dispatch(provider), &module) == 0)
         die("can't find the module");
     (void)printf("%p", module.dli_fbase);
+#endif
 }
 
 int main(int argc, char **argv)

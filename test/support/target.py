@@ -7,6 +7,7 @@ import os
 import platform
 import re
 import subprocess
+import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -16,8 +17,10 @@ from support.tools import missing
 ROOT = Path(__file__).resolve().parents[2]
 TIMEOUT_SECONDS = 300
 
-# This machine's architecture. All of 32-bit Arm is "arm".
-MACHINE = re.sub(r"^armv.*", "arm", platform.machine())
+# This machine's architecture. All of 32-bit Arm is "arm", even under a 64-bit kernel.
+MACHINE = platform.machine()
+if MACHINE.startswith(("arm", "aarch64")) and sys.maxsize < 2**32:
+    MACHINE = "arm"
 
 Argument = str | int | Path
 
@@ -44,8 +47,12 @@ class Target:
     machine: str = MACHINE
 
     @property
+    def is_windows(self) -> bool:
+        return self.installation.program.suffix == ".exe"
+
+    @property
     def module(self) -> Path:
-        return self.build_dir / "lea.so"
+        return self.build_dir / ("lea.dll" if self.is_windows else "lea.so")
 
     @property
     def env(self) -> dict[str, str]:
@@ -66,6 +73,8 @@ class Target:
     @property
     def libcrypto(self) -> str:
         """A name for dlopen: the installation's own file, or else the loader's choice."""
+        if self.is_windows:
+            return f"libcrypto-{self.version[0]}-x64.dll"
         name = f"libcrypto.so.{self.version[0]}"
         return str(next(self.installation.prefix.glob(f"lib*/{name}"), name))
 
@@ -76,7 +85,7 @@ class Target:
 
     def program(self, name: str) -> Path:
         """The path of a program from test/programs."""
-        path = self.build_dir / "test" / name
+        path = self.build_dir / "test" / (f"{name}.exe" if self.is_windows else name)
         return path if path.exists() else missing(f"the test program {name}")
 
     def command(self, program: Argument, *args: Argument) -> list[str]:

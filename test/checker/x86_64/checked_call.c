@@ -1,7 +1,8 @@
-/* The System V convention. trampoline.asm only loads and stores registers: the rules are here. */
+/* x86-64's conventions. trampoline.asm only loads and stores registers: the rules are here. */
 #include "checked_call.h"
 
 #include <cpuid.h>
+#include <string.h>
 
 #include "lea/cpu_x86.h"
 #include "report.h"
@@ -19,9 +20,19 @@ static const char *const general_names[] = {"rax", "rcx", "rdx", "rbx", "rsp", "
                                             "r8",  "r9",  "r10", "r11", "r12", "r13", "r14", "r15"};
 static const char *const mask_names[] = {"k0", "k1", "k2", "k3", "k4", "k5", "k6", "k7"};
 
-static const int argument_registers[MAX_ARGUMENTS] = {RDI, RSI, RDX, RCX, R8, R9};
+#ifdef _WIN64
+#define FIRST_PRESERVED_VECTOR 6            /* from there to xmm15, the low 128 bits */
+#define STACK_ARGUMENT_SLOTS MAX_ARGUMENTS /* even those in registers have one */
+static const int argument_registers[] = {RCX, RDX, R8, R9};
+static const int preserved_registers[] = {RSP, RBX, RBP, RSI, RDI, R12, R13, R14, R15};
+static const int free_registers[] = {RAX, RCX, RDX, R8, R9, R10, R11};
+#else
+#define FIRST_PRESERVED_VECTOR 16
+#define STACK_ARGUMENT_SLOTS 0
+static const int argument_registers[] = {RDI, RSI, RDX, RCX, R8, R9};
 static const int preserved_registers[] = {RSP, RBX, RBP, R12, R13, R14, R15};
 static const int free_registers[] = {RAX, RCX, RDX, RSI, RDI, R8, R9, R10, R11};
+#endif
 
 /* All of these are shared with trampoline.asm. */
 struct registers {
@@ -37,18 +48,24 @@ _Static_assert(sizeof(struct registers) == 2256, "trampoline.asm has the same la
 extern struct registers registers_before, registers_after;
 extern any_kernel *trampoline_target;
 extern uint32_t vector_bytes, reads_in_use;
-void trampoline(void);
+__attribute__((sysv_abi)) void trampoline(void);
 void only_vzeroupper(void);
 
 static uint64_t general_poison[16];
 
 static void enter(const struct call *call)
 {
+    uintptr_t *slots = (uintptr_t *)call->stack_top - STACK_ARGUMENT_SLOTS;
+
     for (size_t i = 0; i < COUNT(general_poison); i++)
         registers_before.general[i] = general_poison[i];
-    for (size_t i = 0; i < call->argument_count; i++)
-        registers_before.general[argument_registers[i]] = call->arguments[i];
-    registers_before.general[RSP] = (uintptr_t)call->stack_top;
+    for (size_t i = 0; i < call->argument_count; i++) {
+        if (i < COUNT(argument_registers))
+            registers_before.general[argument_registers[i]] = call->arguments[i];
+        else
+            slots[i] = call->arguments[i];
+    }
+    registers_before.general[RSP] = (uintptr_t)slots;
     trampoline_target = call->kernel;
     trampoline();
 }
@@ -122,6 +139,9 @@ void checked_call(const struct call *call, struct scratch_registers *left)
         if (registers_after.general[number] != registers_before.general[number])
             fail("did not preserve %s", general_names[number]);
     }
+    for (size_t i = FIRST_PRESERVED_VECTOR; i < 16; i++)
+        if (memcmp(registers_after.vectors[i], registers_before.vectors[i], 16) != 0)
+            fail("did not preserve xmm%zu", i);
     if (registers_after.flags & DIRECTION_FLAG)
         fail("left the direction flag set");
     if ((registers_after.mxcsr ^ registers_before.mxcsr) & MXCSR_CONTROL)

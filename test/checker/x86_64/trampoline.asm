@@ -1,8 +1,11 @@
 ; trampoline() loads every register from registers_before, the stack pointer too, calls
 ; trampoline_target, and stores every register in registers_after. It trusts none of them meanwhile.
+; Its own convention is System V, even on Windows.
 
 default rel
-section .note.GNU-stack noalloc noexec nowrite progbits
+%ifnidn __?OUTPUT_FORMAT?__, win64
+    section .note.GNU-stack noalloc noexec nowrite progbits
+%endif
 
 struc registers                         ; as in checked_call.c
     .vectors: resb 32 * 64

@@ -1,0 +1,56 @@
+"""A private Wine prefix, whose server lasts until the last process that asked for it has ended."""
+
+import atexit
+import fcntl
+import os
+import subprocess
+from pathlib import Path
+from typing import IO
+
+from support.target import TIMEOUT_SECONDS
+from support.tools import need
+
+
+def start(folder: Path) -> dict[str, str | None]:
+    """Returns the environment variables for programs there. None unsets one."""
+    prefix = folder / "prefix"
+    prefix.mkdir(parents=True, exist_ok=True)
+    variables = {
+        "WINEPREFIX": str(prefix),
+        "WINEARCH": "win64",
+        "WINEDEBUG": "-all",
+        # No offer to download Mono or Gecko, no desktop entries, and no debugger after a crash.
+        "WINEDLLOVERRIDES": "mscoree,mshtml,winemenubuilder.exe,winedbg.exe=",
+        "DISPLAY": None,
+        "WAYLAND_DISPLAY": None,
+    }
+    env = {name: value for name, value in {**os.environ, **variables}.items() if value is not None}
+
+    users = (folder / "users.lock").open("w")
+    fcntl.flock(users, fcntl.LOCK_SH)
+    atexit.register(_stop_if_last, users, env)
+    with (folder / "boot.lock").open("w") as boot:
+        fcntl.flock(boot, fcntl.LOCK_EX)
+        _run(env, "wineserver", "--persistent")  # it fails if it is running already
+        status = _run(env, "wine", "cmd", "/c", "exit")  # fills the prefix and starts its services
+        assert status == 0, f"Wine doesn't start in {prefix}"
+    return variables
+
+
+def _stop_if_last(users: IO[str], env: dict[str, str]) -> None:
+    with users:
+        fcntl.flock(users, fcntl.LOCK_UN)
+        try:
+            fcntl.flock(users, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return
+        _run(env, "wineserver", "--kill")
+
+
+def _run(env: dict[str, str], program: str, *args: str) -> int:
+    """Without pipes: the server and the services would inherit them, and never close them."""
+    none = subprocess.DEVNULL
+    command = [need(program), *args]
+    return subprocess.call(
+        command, env=env, stdin=none, stdout=none, stderr=none, timeout=TIMEOUT_SECONDS
+    )
