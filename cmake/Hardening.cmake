@@ -15,7 +15,9 @@ if(NOT WIN32) # its ABI has every large frame probed already, and the flag crash
 endif()
 lea_add_flag_if_known(-fcf-protection=full)
 lea_add_flag_if_known(-mbranch-protection=standard)
-lea_add_flag_if_known(-fasynchronous-unwind-tables)
+if(NOT LEA_ARCH STREQUAL "ARM") # whose unwind tables would tie the module to libgcc_s
+  lea_add_flag_if_known(-fasynchronous-unwind-tables)
+endif()
 
 # It needs optimisation, and hides errors from sanitizers. A distribution's own level stands.
 if(NOT CMAKE_C_FLAGS MATCHES "_FORTIFY_SOURCE|-fsanitize")

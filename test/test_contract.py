@@ -7,6 +7,8 @@ import pytest
 from support.ciphers import BLOCK, FEEDBACK_MODES, MODES, Cipher, sample, xor
 from support.evp import DECRYPT, ENCRYPT, IN_PLACE, Param
 
+pytestmark = pytest.mark.every_platform(cases=1)
+
 TEXT = sample(5 * BLOCK)
 
 

@@ -8,6 +8,8 @@ from support.ciphers import KEY_BITS, TAG_SIZE, Cipher, sample
 from support.evp import APART, DECRYPT, ENCRYPT, IN_PLACE, Control, Layout, Param
 from support.tls import EXPLICIT_SIZE, FIXED_SIZE, announce_record, tls_header
 
+pytestmark = pytest.mark.every_platform(cases=1)
+
 TEXT = sample(75)
 AAD = sample(20, "AAD")
 LEA = replace(Cipher("CCM").keyed(), aad=AAD)

@@ -8,6 +8,8 @@ from support.ciphers import TAG_SIZE, Cipher, sample
 from support.evp import DECRYPT, ENCRYPT, IN_PLACE, Control, Param
 from support.tls import EXPLICIT_SIZE, FIXED_SIZE, announce_record, tls_header
 
+pytestmark = pytest.mark.every_platform(cases=1)
+
 TEXT = sample(50)
 
 

@@ -8,6 +8,8 @@ from support.ciphers import BLOCK, CTS, KEY_BITS, Cipher, sample
 from support.evp import APART, DECRYPT, ENCRYPT, IN_PLACE, NO_OUTPUT, Layout, Param
 from support.oracle import steal_from
 
+pytestmark = pytest.mark.every_platform(cases=2)
+
 TEXT = sample(3 * BLOCK + 5)
 
 variants = pytest.mark.parametrize("variant", ["CS1", "CS2", "CS3"])

@@ -5,6 +5,8 @@ import pytest
 from support.ciphers import BLOCK, KEY_BITS, STREAM, XTS_UNIT_LIMIT, Cipher, Keyed, sample
 from support.evp import APART, DECRYPT, ENCRYPT, IN_PLACE, Evp, Layout, Param
 
+pytestmark = pytest.mark.every_platform(cases=2)
+
 KEYED = Cipher("XTS", 256).keyed()
 BATCH = 192  # the units whose tweaks are encrypted together
 

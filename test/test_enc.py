@@ -59,11 +59,13 @@ def test_chunking_changes_nothing(each_openssl, oracle, bufsize):
     check_xts(each_openssl, oracle, 20_005, "-bufsize", bufsize)
 
 
+@pytest.mark.every_platform(cases=2)
 @pytest.mark.parametrize("excess", [-1, 0, 1, 15, 16, 17])
 def test_sizes_around_a_data_unit(each_openssl, oracle, excess):
     check_xts(each_openssl, oracle, XTS_UNIT_LIMIT + excess)
 
 
+@pytest.mark.every_platform(cases=1)
 @pytest.mark.parametrize("iv", ["ff" * 8 + "00" * 8, "ff" * 16], ids=["carries", "wraps"])
 def test_the_tweak_is_one_128_bit_number(target, oracle, iv):
     check_xts(target, oracle, XTS_UNIT_LIMIT + 100, "-bufsize", 4099, iv=bytes.fromhex(iv))

@@ -1,9 +1,9 @@
-"""Every kernel that this processor or an emulated one can run, under the checker of test/checker."""
+"""Every kernel that this processor or an emulated one can run, under test/checker."""
 
 import pytest
 
 from support.backends import chosen_backend, runnable_backends
-from support.checker import ARM_FAULTS, AVX_FAULTS, FAULTS, Report, kernels_of
+from support.checker import ARM_FAULTS, AVX_FAULTS, FAULTS, WIN64_FAULTS, Report, kernels_of
 from support.platforms import WITHOUT_NEON
 
 
@@ -32,12 +32,12 @@ def test_the_checker_runs_without_neon(target):
     assert (report.verdict, report.chosen_rows) == ("PASSED", ["portable/0", "portable/0"])
 
 
-@pytest.mark.every_platform("x86_64", "aarch64", "arm")
+@pytest.mark.every_platform("x86_64", "windows", "aarch64", "arm")
 def test_the_faulty_kernels_wrapper_alone_passes(target):
     assert check(target, "faulty_checker", "none").verdict == "PASSED"
 
 
-@pytest.mark.every_platform("x86_64")
+@pytest.mark.every_platform("x86_64", "windows")
 @pytest.mark.parametrize("fault", [*FAULTS, *AVX_FAULTS])
 def test_a_planted_fault_is_caught(target, fault):
     names = [backend.name for backend in runnable_backends(target)]
@@ -52,3 +52,20 @@ def test_a_planted_fault_is_caught(target, fault):
 def test_a_planted_fault_is_caught_on_arm(target, fault):
     report = check(target, "faulty_checker", fault)
     assert report.blames(fault, target.machine), report.verdict
+
+
+@pytest.mark.every_platform("windows")
+@pytest.mark.parametrize("fault", WIN64_FAULTS)
+def test_a_planted_fault_is_caught_on_windows(target, fault):
+    report = check(target, "faulty_checker", fault)
+    assert report.blames(fault), report.verdict
+
+
+@pytest.mark.every_platform("windows")
+def test_windows_can_unwind_from_every_instruction(target):
+    report = check(target, "unwind_checker")
+    assert report.verdict == "PASSED"
+    for backend, ghash in (each.name.split("-") for each in runnable_backends(target)[:-1]):
+        steps = report.cases(backend) | report.cases(ghash)
+        assert steps.keys() == kernels_of("lea_backend") | kernels_of("lea_ghash")
+        assert min(steps.values()) > 20

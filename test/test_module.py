@@ -7,16 +7,23 @@ import pytest
 from support.binary import readelf
 from support.ciphers import ALL_CIPHERS, STREAM, Cipher
 from support.evp import Param
+from support.platforms import UNDER_QEMU
+from support.target import MACHINE
 
 MODE_BITS = 0xF0007  # EVP_CIPH_MODE
 AEAD_FLAG = 0x200000
 
+on_every_linux = pytest.mark.every_platform(MACHINE, *UNDER_QEMU)
 
+
+@on_every_linux
 def test_links_only_libc(target):
     needed = re.findall(r"\(NEEDED\).*\[(\w+)", readelf(target.module, "--dynamic"))
-    assert set(needed) - {"libdl"} == {"libc"}  # glibc before 2.34 keeps dlopen apart
+    # glibc before 2.34 keeps dlopen apart, and on Arm its loader holds the stack protector's guard.
+    assert set(needed) - {"libdl", "ld"} == {"libc"}
 
 
+@on_every_linux
 def test_exports_only_the_entry_point(target):
     symbols = re.findall(
         r"(?:GLOBAL|WEAK) +\w+ +(\w+) +(\S+)", readelf(target.module, "--dyn-syms")
@@ -24,6 +31,7 @@ def test_exports_only_the_entry_point(target):
     assert [name for section, name in symbols if section != "UND"] == ["OSSL_provider_init"]
 
 
+@pytest.mark.every_platform
 def test_loads_and_lists_its_ciphers(each_openssl):
     status = each_openssl.openssl("list", "-providers", "-provider", "lea", text=True)
     assert re.search(r"^ +lea\n(.*\n){2} +status: active", status.stdout, re.MULTILINE)
@@ -46,6 +54,7 @@ def test_ciphers_are_described_as_aes_is(evp):
         assert evp.describe(cipher.name, "fips=yes") is None
 
 
+@pytest.mark.every_platform(cases=6)
 @pytest.mark.parametrize("signed", [False, True])
 @pytest.mark.parametrize("size", [4, 8])
 def test_integer_parameters_of_every_kind(evp, family, size, signed):

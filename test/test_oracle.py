@@ -18,6 +18,8 @@ from support.ciphers import (
 )
 from support.evp import APART, DECRYPT, ENCRYPT, IN_PLACE, Layout
 
+pytestmark = pytest.mark.every_platform(cases=2)
+
 WIDEST_PASS = 64  # blocks
 LONGEST = (3 * WIDEST_PASS + 2) * BLOCK
 SPLITTABLE = ["ECB", "CBC", "CTR", *FEEDBACK_MODES, "GCM", STREAM]

@@ -55,6 +55,7 @@ def test_the_known_answers_come_from_cryptopp(oracle):
     assert {name: hex(value) for name, value in KNOWN_ANSWERS.items()} == derived
 
 
+@pytest.mark.every_platform
 def test_a_sound_module_passes(evp):
     evp.call("status").check()
     evp.call("self-test").check()
@@ -89,6 +90,7 @@ def assert_says_why(reply, name=""):
     assert re.search(f"self-test failed.*wrong answer from {name}", "\n".join(reply.reasons))
 
 
+@pytest.mark.every_platform
 def test_a_failure_at_load_serves_nothing(each_openssl, tmp_path):
     copy = Copy(each_openssl, tmp_path)
     copy.spoil_answer("LEA-256-XTS")
@@ -107,6 +109,7 @@ def test_a_failure_at_load_serves_nothing(each_openssl, tmp_path):
     assert "self-test failed" in result.stderr
 
 
+@pytest.mark.every_platform(cases=2)
 @pytest.mark.parametrize("name", KNOWN_ANSWERS)
 def test_every_answer_is_checked(target, tmp_path, name):
     copy = Copy(target, tmp_path)

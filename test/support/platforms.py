@@ -80,7 +80,7 @@ class WinePlatform(Platform):
 
 
 PROGRAMS = ("evp_driver", "secrets_driver", "kernel_checker")
-ARM_PROGRAMS = (*PROGRAMS, "faulty_checker",)
+ARM_PROGRAMS = (*PROGRAMS, "faulty_checker")
 
 # Nothing hides NEON here: the processor has none, and would refuse its instructions.
 WITHOUT_NEON = replace(PORTABLE, variables={"QEMU_CPU": "cortex-a9,neon=off"})
@@ -89,7 +89,12 @@ AARCH64 = QemuPlatform(
     "aarch64", "aarch64-linux-gnu", AARCH64_BACKENDS, ARM_PROGRAMS, "arm64", "cortex-a53"
 )
 ARM = QemuPlatform(
-    "arm", "arm-linux-gnueabihf", [ARM_BACKENDS[0], WITHOUT_NEON], ARM_PROGRAMS, "armhf", "cortex-a9"
+    "arm",
+    "arm-linux-gnueabihf",
+    [ARM_BACKENDS[0], WITHOUT_NEON],
+    ARM_PROGRAMS,
+    "armhf",
+    "cortex-a9",
 )
 S390X = QemuPlatform("s390x", "s390x-linux-gnu", [PORTABLE], PROGRAMS, "s390x", "qemu")
 UNDER_QEMU = (AARCH64.name, ARM.name, S390X.name)
