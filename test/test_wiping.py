@@ -7,15 +7,17 @@ import pytest
 
 from support.ciphers import ALL_CIPHERS, Cipher
 from support.compilers import COMPILERS, built_with
-from support.lives import LENGTHS, QUICK_LENGTHS, lives
+from support.lives import LENGTHS, QUICK_LENGTHS, lives, one_of_each_mode
+from support.platforms import UNDER_QEMU
 from support.protocol import Conversation
 from support.secret_words import secrets_of, words_in
+from support.target import MACHINE
 
 PLACES = ("the stack", "the registers", "memcpy")
 
 
 def search(secrets, dump):
-    words = words_in(bytes.fromhex(dump))
+    words = words_in(bytes.fromhex(dump)[::-1])
     return {kind for kind, values in secrets.items() if not values.isdisjoint(words)}
 
 
@@ -53,6 +55,12 @@ def test_nothing_is_left_behind_by_any_build(each_backend, oracle, compiler):
     check(built_with(each_backend, compiler), oracle, ALL_CIPHERS, LENGTHS)
 
 
+@pytest.mark.every_platform(*UNDER_QEMU, "windows")
+def test_nothing_is_left_behind_on_other_processors(each_backend, oracle):
+    check(each_backend, oracle, one_of_each_mode(str(each_backend.variables)), QUICK_LENGTHS)
+
+
+@pytest.mark.every_platform(MACHINE, *UNDER_QEMU, "windows")
 @pytest.mark.parametrize(
     ("cipher", "kinds"),
     [

@@ -6,6 +6,8 @@
 #include <stdint.h>
 #include <string.h>
 
+#define LEA_32_BIT (UINTPTR_MAX == UINT32_MAX)
+
 #if __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
 #define LEA_LITTLE(bits, x) (x)
 #define LEA_BIG(bits, x) __builtin_bswap##bits(x)
@@ -36,6 +38,11 @@ LEA_DEFINE_ACCESS(be64, 64, LEA_BIG)
 /* out = a ^ b, for one 16-byte block. `out` may be either input. */
 static inline void lea_xor_block(uint8_t *out, const uint8_t *a, const uint8_t *b)
 {
+#if LEA_32_BIT
+    /* Anything wider than a register would pass through the stack, and stay there. */
+    for (size_t at = 0; at < 16; at += sizeof(uint32_t))
+        lea_store_le32(out + at, lea_load_le32(a + at) ^ lea_load_le32(b + at));
+#else
     uint64_t x[2];
     uint64_t y[2];
 
@@ -44,6 +51,7 @@ static inline void lea_xor_block(uint8_t *out, const uint8_t *a, const uint8_t *
     x[0] ^= y[0];
     x[1] ^= y[1];
     memcpy(out, x, sizeof x);
+#endif
 }
 
 /* Zeroes a secret. The empty assembly claims to read it, so the compiler must keep the stores. */

@@ -13,8 +13,24 @@
  */
 void lea_clear_registers(void);
 
-/* The same, and zeroes the stack that the caller's last call used. That call is to a LEA_SPILLS. */
-void lea_clear_spills(void);
+/* More than the deepest LEA_SPILLS function takes, with those that it calls. */
+#ifdef __OPTIMIZE__
+#define LEA_SPILL_SIZE 640
+#else
+#define LEA_SPILL_SIZE 4096
+#endif
+
+/*
+ * The same, and zeroes up to LEA_SPILL_SIZE bytes below the caller's frame. It needs an argument:
+ * on 32-bit Arm, GCC probes the stack by storing r0 there, which would otherwise hold a secret.
+ */
+void lea_clear_stack(size_t size);
+
+/* Clears all that the caller's last call left. That call is to a LEA_SPILLS. */
+static inline void lea_clear_spills(void)
+{
+    lea_clear_stack(LEA_SPILL_SIZE);
+}
 
 /* Marks a function that computes on secrets, so that its frame lies below its caller's. */
 #define LEA_SPILLS __attribute__((noinline))

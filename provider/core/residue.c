@@ -2,13 +2,6 @@
 
 #include "lea/bytes.h"
 
-/* More than the deepest LEA_SPILLS function takes, with those that it calls. */
-#ifdef __OPTIMIZE__
-#define SPILL_SIZE 640
-#else
-#define SPILL_SIZE 4096
-#endif
-
 /* Repeats an instruction in the assembler, with \r standing for each item of a list. */
 #define FOR_EACH(list, instruction) ".irp r," list "\n" instruction "\n.endr\n"
 #define LOW_NUMBERS "0,1,2,3,4,5,6,7"
@@ -72,14 +65,13 @@ void lea_clear_registers(void)
 #endif
 }
 
-__attribute__((noinline)) void lea_clear_spills(void)
+__attribute__((noinline)) void lea_clear_stack(size_t size)
 {
-    uint8_t below[SPILL_SIZE];
-    size_t size = sizeof below;
+    uint8_t below[LEA_SPILL_SIZE];
 
     /* Given the size, GCC would use a string instruction that is slower than the library. */
     __asm__("" : "+r"(size));
-    lea_wipe(below, size);
+    lea_wipe(below + sizeof below - size, size);
     lea_clear_registers();
 }
 

@@ -6,6 +6,7 @@
 
 #include "lea/bytes.h"
 #include "lea/key.h"
+#include "lea/residue.h"
 
 static inline size_t lea_min(size_t a, size_t b)
 {
@@ -35,8 +36,19 @@ static inline const uint8_t *lea_untangle(uint8_t *out, const uint8_t *in, size_
     return in;
 }
 
+/*
+ * With as few registers as a 32-bit processor has, inlined code leaves keystream in some that the
+ * next call saves on the stack. A function of its own restores those, and can clear the rest.
+ */
+#if LEA_32_BIT
+#define LEA_APART_IF_32_BIT __attribute__((noinline, unused))
+#else
+#define LEA_APART_IF_32_BIT inline
+#endif
+
 /* out = a ^ b. `out` may be either input. */
-static inline void lea_xor_bytes(uint8_t *out, const uint8_t *a, const uint8_t *b, size_t size)
+static LEA_APART_IF_32_BIT void lea_xor_bytes(uint8_t *out, const uint8_t *a, const uint8_t *b,
+                                              size_t size)
 {
     size_t i = 0;
 
@@ -49,6 +61,8 @@ static inline void lea_xor_bytes(uint8_t *out, const uint8_t *a, const uint8_t *
     }
     for (; i < size; i++)
         out[i] = a[i] ^ b[i];
+    if (LEA_32_BIT)
+        lea_clear_registers();
 }
 
 #endif

@@ -100,7 +100,7 @@ def _sum(state: State, base: str, *terms: str, sign: int = 1) -> Value | None:
 
 
 def _sizes(mnemonic: str, registers: list[str]) -> list[int]:
-    """The bytes that each moves. For AArch64's lists of vectors, which never need it exact, at most."""
+    """The bytes that each moves. AArch64's vectors count whole, which errs on the safe side."""
     if mnemonic.startswith("v") and "[" in registers[0]:  # an element for each of a structure's
         return [int(mnemonic[3]) * int(mnemonic[5:]) // 8] + [0] * (len(registers) - 1)
     if mnemonic[-2:] in ("rb", "rh"):
@@ -126,9 +126,10 @@ def _transfer(state: State, mnemonic: str, operands: tuple[str, ...]) -> None:
     base, *terms = _split(re.sub(r"^\[|(:\d+)?\]!?$", "", memory))
     address = require_public(_sum(state, base, *terms), "an address")
     sizes = _sizes(mnemonic, registers)
-    following = (
-        _sum(state, base, *step) if step else address if terms else moved(address, sum(sizes))
-    )
+    if step:
+        following = _sum(state, base, *step)
+    else:  # a final ! keeps an offset, or without one steps over what was moved
+        following = address if terms else moved(address, sum(sizes))
     _move(state, "ld" in mnemonic, address, registers, sizes)
     if step or memory.endswith("!"):
         _write(state, base, following)
@@ -168,9 +169,8 @@ def _calculate(state: State, mnemonic: str, operands: tuple[str, ...]) -> None:
     elif match := ARITHMETIC.fullmatch(mnemonic):
         operation, sets_flags = match.groups()
         result = _sum(state, *operands[1:], sign=-1 if operation == "sub" else 1)
-        _write(
-            state, operands[0], result if operation in ("mov", "add", "sub") else computed(result)
-        )
+        keeps_pointer = operation in ("mov", "add", "sub")
+        _write(state, operands[0], result if keeps_pointer else computed(result))
         if sets_flags:
             _set_flags(state, mnemonic, result)
     elif COMPARISONS.fullmatch(mnemonic):

@@ -13,9 +13,11 @@ from dataflow.analysis import (
     ALIGNED_STACK,
     CONSTANTS,
     PUBLIC,
+    STACK,
     Flow,
     LeakError,
     Semantics,
+    Slot,
     State,
     Value,
     computed,
@@ -135,6 +137,9 @@ def _execute(state: State, mnemonic: str, operands: list[str]) -> None:
         _write(state, operands[0], _sum(state, operands[1]))
     elif mnemonic == "push":
         _push(state, _read(state, operands[0]))
+    elif mnemonic == "pop":
+        _write(state, operands[0], _read(state, "qword ptr [rsp]"))
+        state.set("rsp", moved(state.get("rsp"), 8))
     elif mnemonic == "leave":
         state.set("rsp", moved(state.get("rbp"), 8))
         state.set("rbp", None)
@@ -178,3 +183,6 @@ def _step(state: State, instruction: Instruction) -> Flow:
 
 
 SEMANTICS = Semantics(("rdi", "rsi", "rdx", "rcx", "r8", "r9"), "rsp", _step)
+WIN64_SEMANTICS = Semantics(
+    ("rcx", "rdx", "r8", "r9", Slot(STACK.region, 40, 8), Slot(STACK.region, 48, 8)), "rsp", _step
+)
