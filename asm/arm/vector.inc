@@ -21,6 +21,10 @@
     vmov.i32 \to, #\value
 .endm
 
+.macro V_COPY to, from
+    vmov \to, \from
+.endm
+
 .macro V_XOR to, a, b
     veor \to, \a, \b
 .endm
@@ -45,6 +49,14 @@
     vsri.32 \to, \from, #\count
 .endm
 
+.macro V_SHIFT_LEFT_INTO to, from, count
+    vsli.32 \to, \from, #\count
+.endm
+
+.macro V_MULTIPLY_WITHIN_BYTES to, a, b
+    vmul.p8 \to, \a, \b
+.endm
+
 .macro V_SHIFT_BY to, from, counts
     vshl.u32 \to, \from, \counts
 .endm
@@ -59,13 +71,6 @@
     .else
         vmov.32 \to\()_high[\lane - 2], \word
     .endif
-.endm
-
-.macro V_TRANSPOSE a, b, c, d
-    vtrn.32 \a, \b
-    vtrn.32 \c, \d
-    vswp \a\()_high, \c\()_low
-    vswp \b\()_high, \d\()_low
 .endm
 
 .macro V_LOAD to, pointer
@@ -84,6 +89,23 @@
 .macro V_STORE_FOUR a, b, c, d, pointer
     vst1.8 {\a\()_low, \a\()_high, \b\()_low, \b\()_high}, [\pointer]!
     vst1.8 {\c\()_low, \c\()_high, \d\()_low, \d\()_high}, [\pointer]!
+.endm
+
+.macro V_MOVE_GROUP direction, a, b, c, d, pointer
+    v\direction\()4.32 {\a\()_low, \b\()_low, \c\()_low, \d\()_low}, [\pointer]!
+    v\direction\()4.32 {\a\()_high, \b\()_high, \c\()_high, \d\()_high}, [\pointer]!
+.endm
+
+.macro V_MOVE_BLOCK direction, lane, a, b, c, d, pointer
+    .if \lane < 2
+        MOVE_LANE \direction, \lane, \a\()_low, \b\()_low, \c\()_low, \d\()_low, \pointer
+    .else
+        MOVE_LANE \direction, (\lane - 2), \a\()_high, \b\()_high, \c\()_high, \d\()_high, \pointer
+    .endif
+.endm
+
+.macro MOVE_LANE direction, lane, a, b, c, d, pointer
+    v\direction\()4.32 {\a[\lane], \b[\lane], \c[\lane], \d[\lane]}, [\pointer]!
 .endm
 
 .macro V_BROADCAST to, base, offset

@@ -3,13 +3,13 @@
 .macro XOR_PREVIOUS_CIPHERTEXT g, groups
     .if \g == 0
         mov address, state
-        V_LOAD spare0, address
-        .irp word, 1, 2, 3
+        V_MOVE_BLOCK ld, 0, spare0, spare1, spare2, spare3, address
+        .irp lane, 1, 2, 3
             .if \groups == 1
-                cmp in_last, #\word
+                cmp in_last, #\lane
                 bls 7f
             .endif
-            V_LOAD spare\word, ciphertext
+            V_MOVE_BLOCK ld, \lane, spare0, spare1, spare2, spare3, ciphertext
         .endr
 7:
     .else
@@ -21,14 +21,13 @@
 .macro CBC_DECRYPT_PASS groups, unused
     mov ciphertext, in
     LOAD_GROUPS \groups
-    bl lea_neon_decrypt_rounds_\groups
-    FOR_GROUPS \groups, TRANSPOSE_GROUP
+    ROUNDS decrypt, \groups
     // In place, the stores destroy the ciphertext, so all that needs it comes first.
     FOR_GROUPS \groups, XOR_PREVIOUS_CIPHERTEXT, \groups
     V_LOAD spare0, ciphertext
     mov address, state
     V_STORE spare0, address
-    FOR_GROUPS \groups, STORE_GROUP, \groups
+    STORE_GROUPS \groups
 .endm
 
 BEGIN_KERNEL cbc_decrypt, 5, 0

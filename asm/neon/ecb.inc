@@ -2,7 +2,7 @@
 
 .macro ECB_PASS groups, direction
     LOAD_GROUPS \groups
-    bl lea_neon_\direction\()_rounds_\groups
+    ROUNDS \direction, \groups
     STORE_GROUPS \groups
 .endm
 

@@ -101,7 +101,7 @@ FUNCTION lea_\name\()_ghash_init, 2, 1, \scratch
 .Lnext_power:
     sub powers, powers_end, #POWER_BYTES
     BEGIN_SUMS
-    V_XOR text, sum, zero
+    V_COPY text, sum
     ADD_PRODUCT
     REDUCE
 .Lsave:

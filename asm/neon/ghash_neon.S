@@ -32,15 +32,20 @@ VECTOR rotated7, 15
     add powers, powers, #POWER_BYTES
 .endm
 
-// Two rotations at a time, so that a core that issues in order has something to do meanwhile.
-// A power's half comes twice, so a load that starts r bytes in rotates it.
-.macro ADD_TWO_ROTATIONS term, r, s
-    V_LOAD_HALF product, powers, (16 * \term + \r)
-    V_LOAD_HALF temp, powers, (16 * \term + \s)
-    V_MULTIPLY_BYTES product, product, text
-    V_MULTIPLY_BYTES temp, temp, text
-    V_XOR rotated\r, rotated\r, product
-    V_XOR rotated\s, rotated\s, temp
+// Four rotations at a time, so that a core that issues in order has something to do meanwhile. That
+// borrows `sum` and `zero`. A power's half comes twice, so a load that starts r bytes in rotates it.
+.macro ADD_ROTATIONS term, a, b, c, d
+    V_LOAD_HALF product, powers, (16 * \term + \a)
+    V_LOAD_HALF temp, powers, (16 * \term + \b)
+    V_LOAD_HALF sum, powers, (16 * \term + \c)
+    V_LOAD_HALF zero, powers, (16 * \term + \d)
+    .irp register, product, temp, sum, zero
+        V_MULTIPLY_BYTES \register, \register, text
+    .endr
+    V_XOR rotated\a, rotated\a, product
+    V_XOR rotated\b, rotated\b, temp
+    V_XOR rotated\c, rotated\c, sum
+    V_XOR rotated\d, rotated\d, zero
 .endm
 
 // Lane i belongs r bytes further up, or 8 - r bytes further down if i + r came round.
@@ -65,14 +70,13 @@ VECTOR rotated7, 15
         V_LOAD_HALF temp, staged, 0
         V_XOR text, text, temp
     .endif
-    ADD_TWO_ROTATIONS \term, 0, 1
-    ADD_TWO_ROTATIONS \term, 2, 3
-    ADD_TWO_ROTATIONS \term, 4, 5
-    ADD_TWO_ROTATIONS \term, 6, 7
+    ADD_ROTATIONS \term, 0, 1, 2, 3
+    ADD_ROTATIONS \term, 4, 5, 6, 7
     add staged, staged, #16
     add powers, powers, #POWER_BYTES
     cmp powers, powers_end
     bne 1b
+    V_ZERO zero
     .irp r, 1, 2, 3, 4, 5, 6
         MOVE_INTO_PLACE rotated0, \r
     .endr

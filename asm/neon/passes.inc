@@ -38,33 +38,33 @@
 .L\name\()_done:
 .endm
 
-// TRANSFER V_LOAD or V_STORE, group, groups, four registers, pointer: the blocks of one group.
-.macro TRANSFER kind, g, groups, a, b, c, d, pointer
+// TRANSFER ld or st, group, groups, four registers, pointer: the blocks of one group, transposed.
+.macro TRANSFER direction, g, groups, a, b, c, d, pointer
     .if \g == \groups - 1
         cmp in_last, #4
         beq 8f
-        \kind \a, \pointer
+        V_MOVE_BLOCK \direction, 0, \a, \b, \c, \d, \pointer
         cmp in_last, #2
         blo 9f
-        \kind \b, \pointer
+        V_MOVE_BLOCK \direction, 1, \a, \b, \c, \d, \pointer
         beq 9f
-        \kind \c, \pointer
+        V_MOVE_BLOCK \direction, 2, \a, \b, \c, \d, \pointer
         b 9f
     .endif
-8:  \kind\()_FOUR \a, \b, \c, \d, \pointer
+8:  V_MOVE_GROUP \direction, \a, \b, \c, \d, \pointer
 9:
 .endm
 
 .macro LOAD_GROUP g, groups
-    TRANSFER V_LOAD, \g, \groups, x\g\()_0, x\g\()_1, x\g\()_2, x\g\()_3, in
+    TRANSFER ld, \g, \groups, x\g\()_0, x\g\()_1, x\g\()_2, x\g\()_3, in
 .endm
 
 .macro STORE_GROUP g, groups
-    TRANSFER V_STORE, \g, \groups, x\g\()_0, x\g\()_1, x\g\()_2, x\g\()_3, out
+    TRANSFER st, \g, \groups, x\g\()_0, x\g\()_1, x\g\()_2, x\g\()_3, out
 .endm
 
 .macro LOAD_SPARES g, groups, pointer
-    TRANSFER V_LOAD, \g, \groups, spare0, spare1, spare2, spare3, \pointer
+    TRANSFER ld, \g, \groups, spare0, spare1, spare2, spare3, \pointer
 .endm
 
 .macro XOR_SPARES g
@@ -73,17 +73,11 @@
     .endr
 .endm
 
-.macro TRANSPOSE_GROUP g, unused
-    V_TRANSPOSE x\g\()_0, x\g\()_1, x\g\()_2, x\g\()_3
-.endm
-
 .macro LOAD_GROUPS groups
     FOR_GROUPS \groups, LOAD_GROUP, \groups
-    FOR_GROUPS \groups, TRANSPOSE_GROUP
 .endm
 
 .macro STORE_GROUPS groups
-    FOR_GROUPS \groups, TRANSPOSE_GROUP
     FOR_GROUPS \groups, STORE_GROUP, \groups
 .endm
 

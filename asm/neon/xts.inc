@@ -6,28 +6,25 @@
 .set GROUP_BYTES, 64
 .set XTS_SCRATCH, (GROUPS + 1) * GROUP_BYTES
 
-// What left the top, in spare0, comes back times x^128 = x^7 + x^2 + x + 1.
-.macro REDUCE_TWEAKS
-    V_SHIFT_LEFT spare1, spare0, 7
-    V_ADD spare2, spare0, spare0
-    V_SHIFT_LEFT spare3, spare0, 2
-    V_XOR x0_0, x0_0, spare0
-    V_XOR spare1, spare1, spare2
-    V_XOR x0_0, x0_0, spare3
-    V_XOR x0_0, x0_0, spare1
+// What leaves the top comes back times x^128 = x^7 + x^2 + x + 1. That is at most four bits, so their
+// product with the last three terms fits below x^7, and within a byte. spare3 holds those terms.
+.macro SET_LOW_TERMS
+    V_CONSTANT spare3, 7
 .endm
 
-// Multiplies by x^4, for the next group.
+// Multiplies by x^4, for the next group. Results are used as late as they can be.
 .macro ADVANCE_TWEAKS
     V_SHIFT_RIGHT spare0, x0_3, 28
     V_SHIFT_LEFT x0_3, x0_3, 4
+    V_SHIFT_LEFT spare1, x0_0, 4
     V_SHIFT_RIGHT_INTO x0_3, x0_2, 28
+    V_MULTIPLY_WITHIN_BYTES spare2, spare0, spare3
     V_SHIFT_LEFT x0_2, x0_2, 4
     V_SHIFT_RIGHT_INTO x0_2, x0_1, 28
     V_SHIFT_LEFT x0_1, x0_1, 4
+    V_SHIFT_LEFT_INTO spare2, spare0, 7
     V_SHIFT_RIGHT_INTO x0_1, x0_0, 28
-    V_SHIFT_LEFT x0_0, x0_0, 4
-    REDUCE_TWEAKS
+    V_XOR x0_0, spare1, spare2
 .endm
 
 .macro SHIFT_IN word, below
@@ -50,11 +47,15 @@ SUBROUTINE lea_neon_first_tweaks
     SHIFT_IN x0_2, x0_1
     SHIFT_IN x0_1, x0_0
     V_SHIFT_BY x0_0, x0_0, spare2
-    REDUCE_TWEAKS
+    SET_LOW_TERMS
+    V_MULTIPLY_WITHIN_BYTES spare2, spare0, spare3
+    V_SHIFT_LEFT_INTO spare2, spare0, 7
+    V_XOR x0_0, x0_0, spare2
 END_SUBROUTINE lea_neon_first_tweaks
 
 .macro LOAD_NEWEST_TWEAKS
     V_LOAD_FOUR x0_0, x0_1, x0_2, x0_3, newest_tweaks
+    SET_LOW_TERMS
     mov newest_tweaks, sp
 .endm
 
@@ -72,7 +73,7 @@ END_SUBROUTINE lea_neon_first_tweaks
     LOAD_GROUPS \groups
     mov address, sp
     FOR_GROUPS \groups, XOR_TWEAKS
-    bl lea_neon_\direction\()_rounds_\groups
+    ROUNDS \direction, \groups
     mov address, sp
     FOR_GROUPS \groups, XOR_TWEAKS
     STORE_GROUPS \groups
