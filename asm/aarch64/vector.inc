@@ -6,7 +6,6 @@
 // VECTOR name, number: names a register, and name_low its low half.
 .macro VECTOR name, number
     \name .req v\number
-    \name\()_whole .req q\number
     \name\()_low .req d\number
 .endm
 
@@ -82,14 +81,12 @@
 // These take four consecutive registers. FOUR moves them as they are. GROUP transposes four blocks,
 // and BLOCK one, to or from the given lane.
 .macro V_LOAD_FOUR a, b, c, d, pointer
-    ldp \a\()_whole, \b\()_whole, [\pointer]
-    ldp \c\()_whole, \d\()_whole, [\pointer, #32]
+    ld1 {\a\().16b, \b\().16b, \c\().16b, \d\().16b}, [\pointer]
     add \pointer, \pointer, #64
 .endm
 
 .macro V_STORE_FOUR a, b, c, d, pointer
-    stp \a\()_whole, \b\()_whole, [\pointer]
-    stp \c\()_whole, \d\()_whole, [\pointer, #32]
+    st1 {\a\().16b, \b\().16b, \c\().16b, \d\().16b}, [\pointer]
     add \pointer, \pointer, #64
 .endm
 

@@ -1,10 +1,18 @@
 // XTS, both ways, on one unit or on many sectors. As on x86, tweaks are kept as groups.
 //
 // The scratch space holds the tweaks of each group in the pass, and of the group after it. Those
-// being worked on borrow the first group's registers, which are free between passes.
+// being worked on borrow the registers of the widest pass's last group, until that is loaded.
 
 .set GROUP_BYTES, 64
 .set XTS_SCRATCH, (GROUPS + 1) * GROUP_BYTES
+
+.irp number, 12, 13, 14, 15, 24, 25, 26, 27
+    .irp n, 0, 1, 2, 3
+        .if \number == 4 * GROUPS + \n
+            VECTOR tweak\n, \number
+        .endif
+    .endr
+.endr
 
 // What leaves the top comes back times x^128 = x^7 + x^2 + x + 1. That is at most four bits, so their
 // product with the last three terms fits below x^7, and within a byte. spare3 holds those terms.
@@ -14,17 +22,17 @@
 
 // Multiplies by x^4, for the next group. Results are used as late as they can be.
 .macro ADVANCE_TWEAKS
-    V_SHIFT_RIGHT spare0, x0_3, 28
-    V_SHIFT_LEFT x0_3, x0_3, 4
-    V_SHIFT_LEFT spare1, x0_0, 4
-    V_SHIFT_RIGHT_INTO x0_3, x0_2, 28
+    V_SHIFT_RIGHT spare0, tweak3, 28
+    V_SHIFT_LEFT tweak3, tweak3, 4
+    V_SHIFT_LEFT spare1, tweak0, 4
+    V_SHIFT_RIGHT_INTO tweak3, tweak2, 28
     V_MULTIPLY_WITHIN_BYTES spare2, spare0, spare3
-    V_SHIFT_LEFT x0_2, x0_2, 4
-    V_SHIFT_RIGHT_INTO x0_2, x0_1, 28
-    V_SHIFT_LEFT x0_1, x0_1, 4
+    V_SHIFT_LEFT tweak2, tweak2, 4
+    V_SHIFT_RIGHT_INTO tweak2, tweak1, 28
+    V_SHIFT_LEFT tweak1, tweak1, 4
     V_SHIFT_LEFT_INTO spare2, spare0, 7
-    V_SHIFT_RIGHT_INTO x0_1, x0_0, 28
-    V_XOR x0_0, spare1, spare2
+    V_SHIFT_RIGHT_INTO tweak1, tweak0, 28
+    V_XOR tweak0, spare1, spare2
 .endm
 
 .macro SHIFT_IN word, below
@@ -36,31 +44,31 @@
 // The tweak at `state`, times x^0 to x^3. Changes `keys`.
 SUBROUTINE lea_neon_first_tweaks
     .irp word, 0, 1, 2, 3
-        V_BROADCAST x0_\word, state, (4 * \word)
+        V_BROADCAST tweak\word, state, (4 * \word)
     .endr
     mov keys_32, #0
     COUNT_LANES spare2, keys_32
     V_CONSTANT spare3, 32
     V_SUBTRACT spare3, spare2, spare3
-    V_SHIFT_BY spare0, x0_3, spare3
-    SHIFT_IN x0_3, x0_2
-    SHIFT_IN x0_2, x0_1
-    SHIFT_IN x0_1, x0_0
-    V_SHIFT_BY x0_0, x0_0, spare2
+    V_SHIFT_BY spare0, tweak3, spare3
+    SHIFT_IN tweak3, tweak2
+    SHIFT_IN tweak2, tweak1
+    SHIFT_IN tweak1, tweak0
+    V_SHIFT_BY tweak0, tweak0, spare2
     SET_LOW_TERMS
     V_MULTIPLY_WITHIN_BYTES spare2, spare0, spare3
     V_SHIFT_LEFT_INTO spare2, spare0, 7
-    V_XOR x0_0, x0_0, spare2
+    V_XOR tweak0, tweak0, spare2
 END_SUBROUTINE lea_neon_first_tweaks
 
 .macro LOAD_NEWEST_TWEAKS
-    V_LOAD_FOUR x0_0, x0_1, x0_2, x0_3, newest_tweaks
+    V_LOAD_FOUR tweak0, tweak1, tweak2, tweak3, newest_tweaks
     SET_LOW_TERMS
     mov newest_tweaks, sp
 .endm
 
 .macro SAVE_TWEAKS
-    V_STORE_FOUR x0_0, x0_1, x0_2, x0_3, newest_tweaks
+    V_STORE_FOUR tweak0, tweak1, tweak2, tweak3, newest_tweaks
 .endm
 
 .macro XOR_TWEAKS g, unused
@@ -68,25 +76,45 @@ END_SUBROUTINE lea_neon_first_tweaks
     XOR_SPARES \g
 .endm
 
-.macro MASKED_ROUNDS groups, direction
+.macro LOAD_AND_MASK g, groups
+    .if \g < GROUPS - 1
+        LOAD_GROUP \g, \groups
+    .endif
+    SAVE_TWEAKS
+    .if \g < GROUPS - 1
+        .irp word, 0, 1, 2, 3
+            V_XOR x\g\()_\word, x\g\()_\word, tweak\word
+        .endr
+    .endif
+.endm
+
+.macro FINISH_PASS groups, direction
     sub newest_tweaks, newest_tweaks, #GROUP_BYTES
-    LOAD_GROUPS \groups
-    mov address, sp
-    FOR_GROUPS \groups, XOR_TWEAKS
+    .if \groups == GROUPS
+        add address, sp, #(GROUPS - 1) * GROUP_BYTES
+        .irp g, 2, 5
+            .if \g == GROUPS - 1
+                LOAD_GROUP \g, \groups
+                XOR_TWEAKS \g
+            .endif
+        .endr
+    .endif
     ROUNDS \direction, \groups
     mov address, sp
     FOR_GROUPS \groups, XOR_TWEAKS
     STORE_GROUPS \groups
 .endm
 
+.macro MASK_AND_ADVANCE g, groups
+    LOAD_AND_MASK \g, \groups
+    ADVANCE_TWEAKS
+.endm
+
 .macro XTS_PASS groups, direction
     LOAD_NEWEST_TWEAKS
-    .rept \groups
-        SAVE_TWEAKS
-        ADVANCE_TWEAKS
-    .endr
+    FOR_GROUPS \groups, MASK_AND_ADVANCE, \groups
     SAVE_TWEAKS
-    MASKED_ROUNDS \groups, \direction
+    FINISH_PASS \groups, \direction
 .endm
 
 // Writes back the tweak of the block after the last: in the newest group, or in the one before.
@@ -103,19 +131,21 @@ END_SUBROUTINE lea_neon_first_tweaks
 .endm
 
 // Passes run on across the ends of sectors, which fall between groups.
+.macro ADVANCE_AND_MASK g, groups
+    subs left_in_sector, left_in_sector, #4
+    bhs 2f
+    bl lea_neon_first_tweaks
+    add state, state, #16
+    add left_in_sector, left_in_sector, sector_blocks
+    b 3f
+2:  ADVANCE_TWEAKS
+3:  LOAD_AND_MASK \g, \groups
+.endm
+
 .macro SECTORS_PASS groups, direction
     LOAD_NEWEST_TWEAKS
-    .rept \groups
-        subs left_in_sector, left_in_sector, #4
-        bhs 2f
-        bl lea_neon_first_tweaks
-        add state, state, #16
-        add left_in_sector, left_in_sector, sector_blocks
-        b 3f
-2:      ADVANCE_TWEAKS
-3:      SAVE_TWEAKS
-    .endr
-    MASKED_ROUNDS \groups, \direction
+    FOR_GROUPS \groups, ADVANCE_AND_MASK, \groups
+    FINISH_PASS \groups, \direction
 .endm
 
 .irp direction, encrypt, decrypt
