@@ -8,9 +8,11 @@ from pathlib import Path
 
 import pytest
 
+from bench.model_arm import AARCH64, NEON
 from bench.model_mca import GHASH, ROUNDS, trace_kernel
 from bench.model_trace import Instruction, ModelError, Program
 from bench.model_x86 import AVX2, AVX512, X86_64, Machine
+from support import platforms
 from support.tools import need
 
 pytestmark = [
@@ -87,6 +89,29 @@ def test_the_command_prints_a_table(target):
     shares = [float(share) for share in re.findall(r"\((\d\.\d\d)\)", result.stdout)]
     assert len(shares) == 3 * (len(MODES) + 1)
     assert all(0 < share < 1.06 for share in shares)  # CTR skips up to 5% of the instructions
+
+
+@pytest.fixture(scope="module")
+def neon_module(target):
+    need("llvm-objdump-19")
+    return platforms.target_on(platforms.AARCH64, target).module
+
+
+def test_a_neon_trace_has_every_round_of_every_block(neon_module):
+    program, blocks = Program(neon_module, AARCH64), 192
+    for kernel in MODES:
+        for rounds in ROUNDS.values():
+            trace = trace_kernel(program, NEON, kernel, rounds, blocks)
+            rotations = [line for line in trace if re.fullmatch(r"sri .*, #0x(5|1b)", line)]
+            fixed = 1 if kernel == "ctr32" else 0
+            assert len(rotations) == (rounds - fixed) * blocks // NEON.lanes, kernel
+            assert mnemonics(trace)["st4"] == blocks // NEON.lanes, kernel
+
+
+def test_the_command_models_neon(neon_module):
+    result = model("--module", neon_module, "--bits", "128", "--cpu", "cortex-a53")
+    assert result.returncode == 0, result.stderr
+    assert re.search(r"The limit +\| 5.62\d", result.stdout)  # one instruction a cycle
 
 
 def test_the_command_refuses_what_is_not_the_module():

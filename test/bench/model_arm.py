@@ -32,7 +32,9 @@ class Machine:
             mnemonic = "b"
         if branch := BRANCH.fullmatch(mnemonic):
             taken = not branch[1] or self.holds(branch[1])
-            return f"{mnemonic} on", int(operands.split()[0], 16) if taken else instruction.following
+            return f"{mnemonic} on", int(
+                operands.split()[0], 16
+            ) if taken else instruction.following
         if mnemonic in ("bti", "paciasp", "autiasp"):  # hints, to the cores that are modelled
             return "nop", instruction.following
         if address := ADDRESS.search(operands):
@@ -84,23 +86,20 @@ AARCH64 = Architecture("aarch64", (), ".arch_extension aes", Machine)
 ARMV7 = Architecture("armv7", (), ".fpu neon", Machine)
 
 
-def neon_round(insert: str) -> tuple[str, ...]:
-    """Nothing writes what these read. `insert` reads its result, so that is written just before."""
-    steps = (
-        (
-            f"eor v{n}.16b, v0.16b, v1.16b",
-            f"eor v{n + 1}.16b, v0.16b, v1.16b",
-            f"add v{n + 2}.4s, v0.4s, v1.4s",
-            f"shl v{20 + n // 4}.4s, v0.4s, #9",
-            f"{insert} v{20 + (n // 4 + 1) % 3}.4s, v0.4s, #23",
-        )
-        for n in (2, 6, 10)
+# No instruction waits for another. `sri` reads its result, so that is another step's shift.
+NEON_ROUND = tuple(
+    instruction
+    for step in range(3)
+    for instruction in (
+        "eor v2.16b, v0.16b, v1.16b",
+        "eor v3.16b, v0.16b, v1.16b",
+        "add v4.4s, v0.4s, v1.4s",
+        f"shl v{5 + step}.4s, v0.4s, #9",
+        f"sri v{5 + (step + 1) % 3}.4s, v0.4s, #23",
     )
-    return tuple(instruction for step in steps for instruction in step)
-
-
-NEON = Backend(AARCH64, "neon", "pmull", 4, neon_round("sri"))
-NEON_WITHOUT_PMULL = Backend(AARCH64, "neon", "neon", 4, neon_round("sri"))
+)
+NEON = Backend(AARCH64, "neon", "pmull", 4, NEON_ROUND)
+NEON_WITHOUT_PMULL = Backend(AARCH64, "neon", "neon", 4, NEON_ROUND)
 
 # The Raspberry Pi 3 and 4 have the first two, without PMULL.
 CPUS = {
