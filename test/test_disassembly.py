@@ -62,9 +62,11 @@ def argument_counts():
     }
 
 
-@pytest.mark.every_platform(*ASSEMBLY)
+@pytest.mark.every_platform(*ASSEMBLY, "windows")
 def test_no_kernel_depends_on_a_secret(target):
     assembly = ASSEMBLY[target.machine]
+    if target.is_windows:
+        assembly = assembly._replace(semantics=x86.WIN64_SEMANTICS)
     program = disassemble(target.module, assembly)
     counts = argument_counts()
     reached = set()

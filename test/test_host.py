@@ -2,13 +2,14 @@
 
 import pytest
 
-from support.target import ROOT
+from support.target import MACHINE, ROOT
 
 ENC = ["enc", "-provider", "lea"]
 BOTH = {"stream", "default"}
 TEXT = b"more than sixteen bytes of text"
 RAW_KEY = ["-K", bytes(range(64)).hex(), "-iv", "00" * 16]
 PASSWORD = ["-pbkdf2", "-pass", "pass:secret"]
+ALSO_ON_WINDOWS = pytest.mark.every_platform(MACHINE, "windows")
 
 
 def config(providers, *, module="providers", rest=""):
@@ -129,12 +130,14 @@ def test_command_lines(target, tmp_path, arguments, expected):
 
 
 @pytest.mark.parametrize("name", RESTRICTIVE_CONFIGS)
+@ALSO_ON_WINDOWS
 def test_restrictive_config_is_not_widened(each_openssl, tmp_path, name):
     restricted = configured(each_openssl, tmp_path, RESTRICTIVE_CONFIGS[name])
     assert not has_default_provider(restricted, "-provider", "lea")
 
 
 @pytest.mark.parametrize("name", NEUTRAL_CONFIGS)
+@ALSO_ON_WINDOWS
 def test_neutral_config_keeps_the_default_provider(each_openssl, tmp_path, name):
     neutral = configured(each_openssl, tmp_path, NEUTRAL_CONFIGS[name])
     assert has_default_provider(neutral, "-provider", "lea")
@@ -157,6 +160,7 @@ def test_a_provider_that_is_already_active_is_not_widened(target, tmp_path):
     assert accommodations(restricted, tmp_path, "openssl", ENC) == {"stream"}
 
 
+@ALSO_ON_WINDOWS
 def test_included_config_is_not_widened(each_openssl, tmp_path):
     included = tmp_path / "fips.cnf"
     included.write_text(RESTRICTIVE_CONFIGS["fips that fails to load"])
@@ -172,10 +176,12 @@ def test_lea_still_works_under_a_restrictive_config(each_openssl, tmp_path):
 
 
 @pytest.mark.parametrize("providers", [("lea", "base"), ("base", "lea")], ids="-".join)
+@ALSO_ON_WINDOWS
 def test_a_chosen_set_of_providers_is_not_widened(each_openssl, providers):
     assert not has_default_provider(each_openssl, *(f"-provider={name}" for name in providers))
 
 
+@ALSO_ON_WINDOWS
 def test_the_installations_own_config_works(each_openssl):
     stock = each_openssl.with_env(OPENSSL_CONF=None)
     assert len(stock.openssl(*ENC, "-lea-256-xts", *PASSWORD, input=TEXT).stdout) == 16 + len(TEXT)
@@ -197,6 +203,7 @@ def test_renamed_openssl_must_ask_for_everything(each_openssl, tmp_path):
     assert decrypted == TEXT
 
 
+@ALSO_ON_WINDOWS
 def test_example_config_adds_lea_and_keeps_the_default_provider(each_openssl):
     example = each_openssl.with_env(OPENSSL_CONF=ROOT / "openssl.cnf.example")
     assert has_default_provider(example)

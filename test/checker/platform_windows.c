@@ -1,4 +1,6 @@
 /* The checker as a Windows process. */
+#define NOUSER /* which has an INPUT of its own */
+#define WIN32_LEAN_AND_MEAN
 #include <windows.h>
 
 #include "buffers.h"

@@ -32,7 +32,8 @@ class Report:
     def blames(self, fault: str, machine: str = "x86_64") -> bool:
         """Whether it names the kernel, a case, and the right cause for a planted fault."""
         case = r"FAILED faulty/1 ctr32, \d+ blocks, \d+-byte key, .*"
-        causes = FAULTS | AVX_FAULTS | AVX512_FAULTS if machine == "x86_64" else ARM_FAULTS
+        x86_faults = FAULTS | WIN64_FAULTS | AVX_FAULTS | AVX512_FAULTS
+        causes = x86_faults if machine == "x86_64" else ARM_FAULTS
         return re.match(case + causes[fault], self.verdict) is not None
 
 
