@@ -8,6 +8,7 @@ import subprocess
 import pytest
 
 from support.binary import functions, readelf
+from support.checker import kernels_of
 from support.platforms import AARCH64, PLATFORMS, QemuPlatform
 from support.target import ROOT
 from support.tools import need
@@ -70,11 +71,11 @@ def test_the_hosts_headers_are_no_substitute(tmp_path):
 def test_aarch64_has_landing_pads_and_says_so(target):
     assert "AArch64 feature: BTI, PAC" in readelf(target.module, "--notes")
     code = target.module.read_bytes()
-    # The rounds are subroutines, which only direct calls reach.
+    kernels = "|".join(kernels_of("lea_backend") | kernels_of("lea_ghash"))
     entries = {
         name: code[each.offset :][:4]
         for name, each in functions(target.module).items()
-        if re.match(r"lea_(scalar|neon|pmull)_(?!.*rounds)", name)
+        if re.fullmatch(rf"lea_(scalar|neon|pmull)_(ghash_)?({kernels})", name)
     }
     assert len(entries) >= 14
     assert [name for name, first in entries.items() if first != BTI_C] == []

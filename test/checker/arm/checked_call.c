@@ -12,15 +12,31 @@
 
 /* The link register has no place here: it takes the trampoline to the kernel and back. */
 #ifdef __aarch64__
-enum { ARGUMENT_REGISTERS = 8, FIRST_PRESERVED = 19, LAST_PRESERVED = 29, SP = 30 };
-enum { VECTORS = 32, HALVES_PER_D_REGISTER = 2 };
+enum {
+    ARGUMENT_REGISTERS = 8,
+    FIRST_PRESERVED = 19,
+    LAST_PRESERVED = 29,
+    SP = 30
+};
+enum {
+    VECTORS = 32,
+    HALVES_PER_D_REGISTER = 2
+};
 static const char *const names[] = {"x0",  "x1",  "x2",  "x3",  "x4",  "x5",  "x6",  "x7",
                                     "x8",  "x9",  "x10", "x11", "x12", "x13", "x14", "x15",
                                     "x16", "x17", "x18", "x19", "x20", "x21", "x22", "x23",
                                     "x24", "x25", "x26", "x27", "x28", "x29", "sp"};
 #else
-enum { ARGUMENT_REGISTERS = 4, FIRST_PRESERVED = 4, LAST_PRESERVED = 11, SP = 13 };
-enum { VECTORS = 16, HALVES_PER_D_REGISTER = 1 };
+enum {
+    ARGUMENT_REGISTERS = 4,
+    FIRST_PRESERVED = 4,
+    LAST_PRESERVED = 11,
+    SP = 13
+};
+enum {
+    VECTORS = 16,
+    HALVES_PER_D_REGISTER = 1
+};
 static const char *const names[] = {"r0", "r1", "r2", "r3",  "r4",  "r5",  "r6",
                                     "r7", "r8", "r9", "r10", "r11", "r12", "sp"};
 #endif
