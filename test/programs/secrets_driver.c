@@ -7,8 +7,9 @@
  *   secrets_driver plain       it only makes the calls, for an emulator to watch
  *
  * A call is CALL NAME NUMBER SECRET PUBLIC, in the protocol of protocol.h, and `calls` lists them.
- * Its reply is 1 or 0 for success, and the length of the output. Other requests make no call: `backend`
- * gives the build info, `address` where the module is, and `heap` the heap since the last `new`.
+ * Its reply is 1 or 0 for success, and the length of the output. Three other requests make no
+ * call: `backend` gives the build info, `address` where the module is, and `heap` the heap since
+ * the last `new`.
  */
 #include <openssl/core_names.h>
 #include <openssl/evp.h>
