@@ -46,9 +46,9 @@ COMPARISONS = re.compile(r"cmp|cmn|tst")
 SELECTIONS = re.compile(r"csel|csinc|cset")
 VECTOR_ARITHMETIC = re.compile(
     r"[fu]?mov|movi|dup|add|sub|and|bic|orr|eor|shl|ushl|[su]shr|usra|sri|sli|ext|rev(32|64)"
-    r"|(zip|uzp|trn)[12]|pmull2?"
+    r"|(zip|uzp|trn)[12]|pmul|pmull2?"
     r"|v(mov|dup|add|sub|and|bic|orr|eor|shl|shr|sra|sri|sli|ext|rev(32|64)|zip|uzp|trn|swp)(\.\w+)?"
-    r"|vmull\.p8"
+    r"|vmull?\.p8"
 )
 TRANSFER = re.compile(r"v?(ld|st)(u?r[bh]?|rd|p|[1-4]r?(\.\d+)?)")
 # 32-bit Arm's transfers of a list of registers, which go up in memory unless they push.
