@@ -1,7 +1,8 @@
 // CTR with a 32-bit counter. The counter blocks are built as groups.
 //
-// Only X3 differs from block to block. As on x86, what follows from the other words alone is done once
-// a call, in scalar code: six operands of the first four rounds, with their round keys applied.
+// Only X3 differs from block to block. As on x86, what follows from the other words alone is done
+// once a call, in scalar code: six operands of the first four rounds, with their round keys
+// applied.
 
 .set FIXED_0_2, 0                       // FIXED_<round>_<step>, in the scratch space
 .set FIXED_1_1, 4

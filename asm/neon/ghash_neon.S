@@ -33,7 +33,8 @@ VECTOR rotated7, 15
 .endm
 
 // Four rotations at a time, so that a core that issues in order has something to do meanwhile. That
-// borrows `sum` and `zero`. A power's half comes twice, so a load that starts r bytes in rotates it.
+// borrows `sum` and `zero`. A power's half comes twice, so a load that starts r bytes in rotates
+// it.
 .macro ADD_ROTATIONS term, a, b, c, d
     V_LOAD_HALF product, powers, (16 * \term + \a)
     V_LOAD_HALF temp, powers, (16 * \term + \b)

@@ -1,7 +1,8 @@
 // Cuts a kernel's blocks into passes, and moves a pass's text in and out of the registers.
 //
-// A pass takes one to GROUPS groups, as few as its blocks need. Its last group has `in_last` blocks:
-// the missing ones are neither loaded nor stored, and their lanes compute values that nobody uses.
+// A pass takes one to GROUPS groups, as few as its blocks need. Its last group has `in_last`
+// blocks: the missing ones are neither loaded nor stored, and their lanes compute values that
+// nobody uses.
 
 // RUN_PASSES name, macro[, arguments]: runs `macro groups[, arguments]` until no blocks are left.
 .macro RUN_PASSES name, pass, arguments:vararg

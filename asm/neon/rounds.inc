@@ -1,5 +1,5 @@
-// LEA's rounds on groups of four blocks. ../x86_64/rounds.inc explains groups, steps and the renaming
-// of words.
+// LEA's rounds on groups of four blocks. ../x86_64/rounds.inc explains groups, steps and the
+// renaming of words.
 //
 // Many Arm cores issue in order, so each operation is done for every group before the next begins,
 // and each group has a temporary register of its own.
@@ -142,9 +142,10 @@ END_SUBROUTINE lea_neon_encrypt_rounds_\groups
     FOR_GROUPS \groups, KEYED_COPY_INTO, \word, \before, \with
 .endm
 
-// Each step waits for the one before. With more than three groups there is work enough meanwhile, and
-// what counts is to load both keys at once. With fewer, a step shortens the wait as on x86: it takes
-// the difference before it as it is, under a merged key, and that gets its own XOR afterwards.
+// Each step waits for the one before. With more than three groups there is work enough meanwhile,
+// and what counts is to load both keys at once. With fewer, a step shortens the wait as on x86: it
+// takes the difference before it as it is, under a merged key, and that gets its own XOR
+// afterwards.
 .macro DECRYPT_STEP groups, round, step, word, before, key_before
     .if \groups > 3
         V_BROADCAST_TWO key_a, key_b, keys, (8 - 2 * ROUND_BYTES * (\step / 2))

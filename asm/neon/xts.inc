@@ -14,8 +14,9 @@
     .endr
 .endr
 
-// What leaves the top comes back times x^128 = x^7 + x^2 + x + 1. That is at most four bits, so their
-// product with the last three terms fits below x^7, and within a byte. spare3 holds those terms.
+// What leaves the top comes back times x^128 = x^7 + x^2 + x + 1. That is at most four bits, so
+// their product with the last three terms fits below x^7, and within a byte. spare3 holds those
+// terms.
 .macro SET_LOW_TERMS
     V_CONSTANT spare3, 7
 .endm

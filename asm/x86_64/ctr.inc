@@ -1,4 +1,5 @@
-; CTR with a 32-bit counter. The counter blocks are built as groups, so only the output is transposed.
+; CTR with a 32-bit counter. The counter blocks are built as groups, so only the output is
+; transposed.
 ;
 ; Only X3 differs from block to block, and it takes four rounds to spread to every operand. Until
 ; then, three steps have two operands that are the same for all blocks, and six have one. That part
