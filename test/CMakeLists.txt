@@ -45,6 +45,10 @@ else()
   set_target_properties(secrets_driver PROPERTIES ENABLE_EXPORTS ON)
 endif()
 
+add_executable(windows_line programs/windows_line.c ../provider/command_line.c
+               ../provider/command_line_windows.c)
+target_include_directories(windows_line PRIVATE ../provider ../include)
+
 add_executable(host_probe programs/host_probe.c)
 target_link_libraries(host_probe PRIVATE OpenSSL::Crypto)
 

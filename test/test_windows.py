@@ -1,4 +1,4 @@
-"""What only lea.dll has: its file, its command line and its random bytes. All run under Wine.
+"""What only lea.dll has: its file format, and its way to read the command line. Under Wine.
 
 The kernels, the vectors, `enc` and the config rules have their usual tests, by every_platform.
 """

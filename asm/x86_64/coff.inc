@@ -37,7 +37,8 @@ section .xdata rdata align=4
 
 ; ENTER_FRAME arguments: moves them to the System V registers.
 %macro ENTER_FRAME 1
-    %assign SAVED_VECTORS FUNCTION_VECTORS > 16 ? 10 : FUNCTION_VECTORS > 6 ? FUNCTION_VECTORS - 6 : 0
+    %assign %%used FUNCTION_VECTORS > 16 ? 16 : FUNCTION_VECTORS
+    %assign SAVED_VECTORS %%used > 6 ? %%used - 6 : 0
     %assign SAVED_BYTES 16 * SAVED_VECTORS + 16
     %if SAVED_BYTES + FUNCTION_SCRATCH + 64 >= PAGE_BYTES
         %error "this frame could step over the stack's guard page, and needs a probe"

@@ -19,7 +19,7 @@ enum buffer {
 enum placement {
     BEFORE_FENCE, /* an unreadable page follows the last byte */
     AFTER_FENCE,  /* or precedes the first */
-    MISALIGNED,    /* as far off a vector's boundary as the type allows, and differently each time */
+    MISALIGNED,   /* as far off a vector's boundary as the type allows, and differently each time */
     PLACEMENT_COUNT
 };
 

@@ -7,7 +7,7 @@
 #ifdef _WIN32
 #include <windows.h>
 #define dlopen(path, flags) LoadLibraryA(path)
-#define dlsym(library, name) (void *)(uintptr_t) GetProcAddress(library, name)
+#define dlsym(library, name) (void *)(uintptr_t)GetProcAddress(library, name)
 #define dlerror() "can't load libcrypto, or one of its functions"
 #else
 #include <dlfcn.h>

@@ -1,4 +1,5 @@
-/* with_command_line PROGRAM: runs it with exactly the text of $COMMAND_LINE, and exits as it does. */
+/* with_command_line PROGRAM: runs it with exactly the text of $COMMAND_LINE, and exits as it does.
+ */
 #include <windows.h>
 
 #define CANNOT_RUN 125

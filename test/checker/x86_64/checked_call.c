@@ -21,7 +21,7 @@ static const char *const general_names[] = {"rax", "rcx", "rdx", "rbx", "rsp", "
 static const char *const mask_names[] = {"k0", "k1", "k2", "k3", "k4", "k5", "k6", "k7"};
 
 #ifdef _WIN64
-#define FIRST_PRESERVED_VECTOR 6            /* from there to xmm15, the low 128 bits */
+#define FIRST_PRESERVED_VECTOR 6           /* from there to xmm15, the low 128 bits */
 #define STACK_ARGUMENT_SLOTS MAX_ARGUMENTS /* even those in registers have one */
 static const int argument_registers[] = {RCX, RDX, R8, R9};
 static const int preserved_registers[] = {RSP, RBX, RBP, RSI, RDI, R12, R13, R14, R15};

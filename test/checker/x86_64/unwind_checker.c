@@ -37,7 +37,8 @@ static void unwind_frame(CONTEXT *context)
     if (entry == NULL)
         unwind_leaf(context);
     else
-        RtlVirtualUnwind(UNW_FLAG_NHANDLER, base, context->Rip, entry, context, &data, &frame, NULL);
+        RtlVirtualUnwind(UNW_FLAG_NHANDLER, base, context->Rip, entry, context, &data, &frame,
+                         NULL);
 }
 
 static void check_unwinding(const CONTEXT *now)
