@@ -21,8 +21,7 @@
 
 .set POINTER_BYTES, 8
 
-// FUNCTION name, arguments, whether it uses vectors, bytes of scratch space at sp (a multiple of
-// 16)
+// FUNCTION name, arguments, whether it uses vectors, scratch bytes at sp (a multiple of 16)
 //
 // Its arguments are in the registers 0 to 5, and it may use all that have names. They and the
 // scratch space may hold secrets: END_FUNCTION clears them. The hints do nothing on older cores.

@@ -1,5 +1,5 @@
-// The vector instructions of ../neon, as 32-bit Arm spells them. ../aarch64/vector.inc documents
-// them.
+// The vector instructions of ../neon, as 32-bit Arm spells them.
+// ../aarch64/vector.inc documents them.
 
 .set GROUPS, 3
 

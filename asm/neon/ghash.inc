@@ -47,8 +47,7 @@ VECTOR sum, 7
     .endr
 .endm
 
-// Adds the multiple of the modulus that cancels the low half of `from`. `into` lies 64 bits above
-// it.
+// Adds the multiple of the modulus that cancels the low half of `from`. `into` is 64 bits higher.
 .macro FOLD from, into
     TIMES_MODULUS \from
     SWAP_HALVES temp, \from
@@ -79,8 +78,7 @@ VECTOR sum, 7
     V_STORE middle, address
 .endm
 
-// Sets `sum` to the hash key times x: a rotation, and the modulus's other terms if the top bit was
-// set.
+// Sets `sum` to the hash key times x: a rotation, and the modulus's other terms if a bit came round.
 .macro SCALE_HASH_KEY
     V_LOAD text, digest
     V_SWAP_BYTES_64 text, text

@@ -14,8 +14,7 @@
 %define t2 v6
 %define t3 v7
 
-; MULTIPLY_TWEAKS left mnemonic, count, right mnemonic, 32 - count: by x^count, for a count up to
-; 25.
+; MULTIPLY_TWEAKS left mnemonic, count, right mnemonic, 32 - count: by x^count, which is up to 25.
 %macro MULTIPLY_TWEAKS 4
     OP %3, temp_a, t3, %4
     SHIFT_IN t3, t2, %1, %2, %3, %4
