@@ -75,7 +75,7 @@ class WinePlatform(Platform):
     def prepare(self, native: Target) -> Target:
         root = self.openssl_root
         folder = self.build(native, root)
-        target = Target(folder, Installation(root / "bin/openssl.exe"), launcher=(need("wine"),))
+        target = Target(folder, Installation(root / "bin/openssl.exe"), launcher=wine.launcher())
         return target.with_env(WINEPATH=root / "bin", **wine.start(native.build_dir / "wine"))
 
 

@@ -2,6 +2,7 @@
 
 import atexit
 import fcntl
+import functools
 import os
 import subprocess
 from pathlib import Path
@@ -9,6 +10,18 @@ from typing import IO
 
 from support.target import TIMEOUT_SECONDS
 from support.tools import need
+
+
+@functools.cache
+def launcher() -> tuple[str, ...]:
+    """Runs a Windows program, without Linux's address randomisation unless a sandbox insists on it.
+
+    Debian's Wine has no preloader to reserve the fixed addresses that Windows uses. Once in
+    thousands of starts the heap would land on one, and Wine would exit with 1.
+    """
+    fixed = (need("setarch"), "--addr-no-randomize")
+    is_allowed = subprocess.call([*fixed, "true"], stderr=subprocess.DEVNULL) == 0
+    return (*fixed, need("wine")) if is_allowed else (need("wine"),)
 
 
 def start(folder: Path) -> dict[str, str | None]:
@@ -32,7 +45,7 @@ def start(folder: Path) -> dict[str, str | None]:
     with (folder / "boot.lock").open("w") as boot:
         fcntl.flock(boot, fcntl.LOCK_EX)
         _run(env, "wineserver", "--persistent")  # it fails if it is running already
-        status = _run(env, "wine", "cmd", "/c", "exit")  # fills the prefix and starts its services
+        status = _run(env, *launcher(), "cmd", "/c", "exit")  # fills the prefix, starts services
         assert status == 0, f"Wine doesn't start in {prefix}"
     return variables
 
