@@ -24,5 +24,6 @@ lea_features lea_probe_cpu(const char *capabilities)
 {
     const lea_features features = features_of_processor();
 
-    return capabilities != NULL ? features & (lea_features)lea_parse_number(capabilities) : features;
+    return capabilities != NULL ? features & (lea_features)lea_parse_number(capabilities)
+                                : features;
 }

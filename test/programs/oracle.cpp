@@ -60,12 +60,12 @@ buffer encrypt_xts(const request &r)
 
 template <typename Mode> buffer encrypt_aead(const request &r, int tag_size)
 {
+    const CryptoPP::ConstByteArrayParameter iv(r.iv.data, r.iv.size, false);
+    auto parameters = CryptoPP::MakeParameters(CryptoPP::Name::IV(), iv, false);
     typename Mode::Encryption cipher;
 
-    cipher.SetKey(r.key.data, r.key.size,
-                  CryptoPP::MakeParameters(CryptoPP::Name::IV(),
-                                           CryptoPP::ConstByteArrayParameter(r.iv.data, r.iv.size))(
-                      CryptoPP::Name::DigestSize(), tag_size, false));
+    parameters(CryptoPP::Name::DigestSize(), tag_size);
+    cipher.SetKey(r.key.data, r.key.size, parameters);
 
     const buffer out = new_buffer(r.text.size + cipher.TagSize(), 0);
 

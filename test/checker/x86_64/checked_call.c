@@ -59,7 +59,7 @@ static void enter(const struct call *call)
 
     for (size_t i = 0; i < COUNT(general_poison); i++)
         registers_before.general[i] = general_poison[i];
-    for (size_t i = 0; i < call->argument_count; i++) {
+    for (size_t i = 0; i < call->argument_count && i < MAX_ARGUMENTS; i++) {
         if (i < COUNT(argument_registers))
             registers_before.general[argument_registers[i]] = call->arguments[i];
         else
