@@ -18,6 +18,7 @@ from support.volumes import (
     AES,
     CHEAP_PBKDF,
     ESSIV,
+    OFFLINE,
     PASSPHRASE,
     XTS,
     Format,
@@ -243,6 +244,18 @@ def test_a_kernel_without_lea_is_explained(volume, line, advice):
     assert result.returncode != 0
     assert "this kernel has no LEA" in result.stderr.decode()
     assert advice in result.stderr.decode()
+
+
+@pytest.mark.parametrize("options", [f"-c {AES}", "--decrypt --header new", "--resume-only"])
+def test_a_script_is_told_how_to_reencrypt_an_image(volume, options):
+    line, typed = f"reencrypt {' '.join(CHEAP_PBKDF)} v.img", f"{PASSPHRASE}\n".encode()
+    if options == "--resume-only":
+        run_line(volume, f"{line} --init-only", input=typed).check_returncode()
+    with volume.unchanged():
+        result = run_line(volume, f"{line} {options}", input=typed)
+    assert result.returncode == 1
+    assert OFFLINE in result.stderr.decode()
+    run_line(volume, f"{line} {options} {OFFLINE}", input=typed).check_returncode()
 
 
 def test_a_block_device_in_use_is_not_reencrypted_without_kernel_lea(target, volume):

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "kernel.h"
 #include "report.h"
@@ -58,6 +60,22 @@ static uint32_t keyslots_to_copy(const struct command *command, const struct hea
     return slot < 32 ? UINT32_C(1) << slot : header->keyslots;
 }
 
+/*
+ * cryptsetup can't tell whether an image file is in use, so it asks. Without a terminal it takes
+ * the answer to be no, and fails with no error message. In batch mode it explains itself.
+ */
+static bool would_ask_in_vain(const struct command *command, const struct action *action,
+                              const struct header *header)
+{
+    struct stat status;
+
+    if (isatty(STDIN_FILENO) || option(command, "batch-mode") || option(command, "init-only") ||
+        option(command, "force-offline-reencrypt") || option(command, "active-name"))
+        return false;
+    return header->version == 2 && (header->reencrypting || !option(command, "encrypt")) &&
+           action->device != NULL && stat(action->device, &status) == 0 && S_ISREG(status.st_mode);
+}
+
 static void advise_on_reencrypt(const struct command *command, const struct action *action,
                                 const struct header *header)
 {
@@ -80,6 +98,11 @@ static void advise_on_reencrypt(const struct command *command, const struct acti
         fail(EXIT_REFUSED,
              "this volume has LEA keyslots, and re-encrypting it would make new ones.\n" TO_AES
              "\nOr keep them with " ALLOW ". Nothing was changed.");
+    if (would_ask_in_vain(command, action, header))
+        fail(
+            EXIT_REFUSED,
+            "cryptsetup must ask whether the image is unused, and there is no terminal to ask on.\n"
+            "If nothing has it open, add --force-offline-reencrypt. Nothing was changed.");
 }
 
 static void advise_on_convert(const struct command *command, const struct header *header)
