@@ -87,7 +87,8 @@ function add_row(line,    cells, count, i) {
 function emit_grid(    format, line, row, i) {
     for (i = 1; i <= columns; i++)
         format = format "l "
-    emit(".PP\n.TS\n" format ".")
+    # On a terminal, .ne lengthens the page, whose end would otherwise cut the table, with a warning.
+    emit(".PP\n.ne " (rows + 3) "\n.TS\n" format ".")
     for (row = 1; row <= rows; row++) {
         line = "\\&" cell[row, 1]
         for (i = 2; i <= columns; i++)
