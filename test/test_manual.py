@@ -79,6 +79,14 @@ def test_man_page_renders_every_word_in_order(target, man_page):
     assert "SEE ALSO" in render(target, man_page)
 
 
+def test_a_table_renders_wherever_it_falls_on_the_page(target, tmp_path):
+    table = "| a | b |\n|---|---|\n" + "| c | d |\n" * 5
+    for paragraphs in range(24, 34):  # groff's page has 66 lines
+        text = "Text.\n\n" * paragraphs
+        convert(target, tmp_path, f"# a(7)\n## NAME\n{text}{table}").check_returncode()
+        assert len(re.findall(r"c +d\n", render(target, tmp_path / "page.7"))) == 5
+
+
 def test_text_is_never_taken_for_roff(target, tmp_path):
     lines = [".SH no", "'br no", r"a\fBb \ -x ~ ^ 'c' " + '"d"']
     text = "\n\n".join(lines)
@@ -159,7 +167,9 @@ def test_capability_examples(target):
     native = chosen_backend(target).split("-")[0]
     if native not in ("avx512", "avx2"):
         pytest.skip("this CPU has no AVX2 to hide")
-    values = re.findall(r"`(:~\w+|0)`", section("provider-lea.md", "ENVIRONMENT"))
+    entries = section("provider-lea.md", "ENVIRONMENT").split("\n\n")
+    (entry,) = [each for each in entries if each.startswith("`OPENSSL_ia32cap`")]
+    values = re.findall(r"`(:~\w+|0)`", entry)
     chosen = [chosen_backend(target.with_env(OPENSSL_ia32cap=value)) for value in values]
     assert [name.split("-")[0] for name in chosen] == ["avx2", "sse2", "portable"]
 
@@ -194,6 +204,7 @@ def test_mistakes_give_the_messages_of_openssl(each_openssl, tmp_path):
     enc = "enc -pbkdf2 -k secret -in file"
     mistakes = [
         "list -providers -provider-path . -provider lea",
+        "list -providers -provider legacy",
         f"{enc} -lea-128-ctr",
         "mac -cipher LEA-128-CBC -macopt hexkey:00 -in file CMAC",
         f"{enc} -provider lea -provider base -lea-128-ctr",
