@@ -204,7 +204,7 @@ def test_mistakes_give_the_messages_of_openssl(each_openssl, tmp_path):
     enc = "enc -pbkdf2 -k secret -in file"
     mistakes = [
         "list -providers -provider-path . -provider lea",
-        "list -providers -provider legacy",
+        "list -providers -provider fips",  # some builds have legacy built in
         f"{enc} -lea-128-ctr",
         "mac -cipher LEA-128-CBC -macopt hexkey:00 -in file CMAC",
         f"{enc} -provider lea -provider base -lea-128-ctr",
