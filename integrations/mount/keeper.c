@@ -141,7 +141,7 @@ void keep_volume(const struct request *request, unsigned sector_size, struct pas
     if (write(LINE, &report, sizeof report) < 0 && errno != EPIPE)
         warn("can't report to the command");
     if (device < 0)
-        _exit(report.status);
+        _exit((int)report.status);
 
     dup2(STDOUT_FILENO, STDERR_FILENO);
     stack.in_background = true;

@@ -161,10 +161,10 @@ int main(int argc, char **argv)
     request.folder = canonical(request.folder, folder);
 
     if (request.image == NULL)
-        return unmount_volume(request.folder);
+        return (int)unmount_volume(request.folder);
     if (request.command != NULL)
         return run_on_volume(&request);
     if (stat(folder, &status) != 0 || !S_ISDIR(status.st_mode))
         errx(FAILED, "%s is not a directory", folder);
-    return mount_volume(&request);
+    return (int)mount_volume(&request);
 }

@@ -69,10 +69,10 @@ int run_on_volume(const struct request *request)
     memcpy(argv, request->command, count * sizeof *argv);
     argv[count] = device.loop.path;
 
-    int status = open_device(request, &device);
+    int status = (int)open_device(request, &device);
 
     if (status == DONE) {
-        const int of_command = run(argv), of_closing = close_device(&device);
+        const int of_command = run(argv), of_closing = (int)close_device(&device);
 
         status = of_command != 0 ? of_command : of_closing;
         deliver_signals();
