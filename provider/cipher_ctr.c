@@ -39,11 +39,8 @@ static enum lea_status ctr_update(struct lea_context *context, uint8_t *out, siz
 static enum lea_status ctr_get_param(struct lea_context *context, enum lea_param_id id,
                                      OSSL_PARAM *param)
 {
-    if (id == LEA_PARAM_UPDATED_IV)
-        return lea_answer_octets(param, ctr_of(context)->counter, LEA_BLOCK_SIZE);
-    if (id == LEA_PARAM_NUM)
-        return lea_answer_number(param, ctr_of(context)->offset);
-    return lea_get_common_param(context, id, param);
+    return lea_get_resumable_param(context, id, param, ctr_of(context)->counter,
+                                   ctr_of(context)->offset);
 }
 
 /* An init with another context's `updated-iv`, then its `num`, carries on where that stopped. */
@@ -54,7 +51,7 @@ static enum lea_status ctr_set_param(struct lea_context *context, enum lea_param
 
     if (id != LEA_PARAM_NUM)
         return lea_set_common_param(context, id, param);
-    if (!lea_param_read_number(param, &offset) || offset >= LEA_BLOCK_SIZE)
+    if (!lea_read_num(param, &offset))
         return LEA_BAD_PARAMETER;
     if (offset != 0 && !context->has_key)
         return LEA_NO_KEY;

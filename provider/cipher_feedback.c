@@ -50,11 +50,8 @@ static enum lea_status feedback_update(struct lea_context *context, uint8_t *out
 static enum lea_status feedback_get_param(struct lea_context *context, enum lea_param_id id,
                                           OSSL_PARAM *param)
 {
-    if (id == LEA_PARAM_UPDATED_IV)
-        return lea_answer_octets(param, mode_of(context)->block, LEA_BLOCK_SIZE);
-    if (id == LEA_PARAM_NUM)
-        return lea_answer_number(param, mode_of(context)->offset);
-    return lea_get_common_param(context, id, param);
+    return lea_get_resumable_param(context, id, param, mode_of(context)->block,
+                                   mode_of(context)->offset);
 }
 
 static enum lea_status feedback_set_param(struct lea_context *context, enum lea_param_id id,
@@ -64,7 +61,7 @@ static enum lea_status feedback_set_param(struct lea_context *context, enum lea_
 
     if (id != LEA_PARAM_NUM)
         return lea_set_common_param(context, id, param);
-    if (!lea_param_read_number(param, &offset) || offset >= LEA_BLOCK_SIZE)
+    if (!lea_read_num(param, &offset))
         return LEA_BAD_PARAMETER;
     mode_of(context)->offset = offset;
     return LEA_OK;

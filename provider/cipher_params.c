@@ -85,6 +85,16 @@ enum lea_status lea_get_common_param(struct lea_context *context, enum lea_param
     }
 }
 
+enum lea_status lea_get_resumable_param(struct lea_context *context, enum lea_param_id id,
+                                        OSSL_PARAM *param, const uint8_t *updated_iv, size_t num)
+{
+    if (id == LEA_PARAM_UPDATED_IV)
+        return lea_answer_octets(param, updated_iv, LEA_BLOCK_SIZE);
+    if (id == LEA_PARAM_NUM)
+        return lea_answer_number(param, num);
+    return lea_get_common_param(context, id, param);
+}
+
 const OSSL_PARAM lea_common_settable[] = {LEA_COMMON_SETTABLE, OSSL_PARAM_END};
 
 const OSSL_PARAM lea_resumable_settable[] = {

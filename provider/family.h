@@ -97,11 +97,20 @@ extern const struct lea_family lea_ccm_family;
         LEA_DESCRIBE_OCTETS(OSSL_CIPHER_PARAM_UPDATED_IV)
 extern const OSSL_PARAM lea_common_gettable[];
 extern const OSSL_PARAM lea_common_settable[];
-extern const OSSL_PARAM lea_resumable_settable[]; /* with `num`, the offset within a block */
 enum lea_status lea_get_common_param(struct lea_context *context, enum lea_param_id id,
                                      OSSL_PARAM *param);
 enum lea_status lea_set_common_param(struct lea_context *context, enum lea_param_id id,
                                      const OSSL_PARAM *param);
+
+/* For a mode that can resume anywhere, from its `updated-iv` and `num`: the offset in a block. */
+extern const OSSL_PARAM lea_resumable_settable[];
+enum lea_status lea_get_resumable_param(struct lea_context *context, enum lea_param_id id,
+                                        OSSL_PARAM *param, const uint8_t *updated_iv, size_t num);
+
+static inline bool lea_read_num(const OSSL_PARAM *param, size_t *num)
+{
+    return lea_param_read_number(param, num) && *num < LEA_BLOCK_SIZE;
+}
 
 /* What GCM and CCM both have. */
 #define LEA_AEAD_SETTABLE                                                                          \
