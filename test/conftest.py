@@ -4,6 +4,7 @@ import collections
 import functools
 import hashlib
 import itertools
+import signal
 from dataclasses import replace
 from pathlib import Path
 
@@ -45,6 +46,13 @@ def variants_of(backends, prefixes):
         "each_openssl": {"system": None, **others},
         "each_variant": backends | others,
     }
+
+
+def pytest_configure():
+    # A background job ignores these, and its children would too. A handler isn't inherited.
+    for number in (signal.SIGINT, signal.SIGHUP, signal.SIGQUIT):
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
 
 
 def pytest_generate_tests(metafunc):
