@@ -19,6 +19,11 @@
     OP %3, temp_a, t3, %4
     SHIFT_IN t3, t2, %1, %2, %3, %4
     SHIFT_IN t2, t1, %1, %2, %3, %4
+    MULTIPLY_LOW_WORDS %1, %2, %3, %4
+%endmacro
+
+; The rest of that, once temp_a has what left the top.
+%macro MULTIPLY_LOW_WORDS 4
     SHIFT_IN t1, t0, %1, %2, %3, %4
     OP %1, t0, t0, %2
     ; What left the top comes back times x^128 = x^7 + x^2 + x + 1.
@@ -99,6 +104,18 @@
     MULTIPLY_TWEAKS pslld, LANES, psrld, 32 - LANES
 %endmacro
 
+; After a widest pass, the group that this overwrites is GROUPS + 1 before the next. Where that is a
+; factor of x^32, the next one's top two words are that one's middle two, and need no arithmetic.
+%macro SAVE_AND_RECYCLE_TWEAKS 0
+    MOVE key_a, [rsp + GROUP * GROUP_BYTES + 2 * VECTOR_BYTES]
+    MOVE key_b, [rsp + GROUP * GROUP_BYTES + VECTOR_BYTES]
+    SAVE_TWEAKS GROUP * GROUP_BYTES
+    OP psrld, temp_a, t3, 32 - LANES
+    MOVE t3, key_a
+    MOVE t2, key_b
+    MULTIPLY_LOW_WORDS pslld, LANES, psrld, 32 - LANES
+%endmacro
+
 %macro XOR_TWEAKS 0
     OP pxor, x0, x0, [rsp + GROUP * GROUP_BYTES]
     OP pxor, x1, x1, [rsp + GROUP * GROUP_BYTES + VECTOR_BYTES]
@@ -116,7 +133,15 @@
 
 %macro XTS_PASS 2
     LOAD_TWEAKS
+    %if (GROUPS + 1) * LANES == 32
+        cmp newest_tweaks, GROUPS * GROUP_BYTES
+        jne %%compute
+        FOR_GROUPS %1, SAVE_AND_RECYCLE_TWEAKS
+        jmp %%ready
+    %endif
+%%compute:
     FOR_GROUPS %1, SAVE_AND_ADVANCE_TWEAKS
+%%ready:
     SAVE_TWEAKS %1 * GROUP_BYTES
     mov newest_tweaks, %1 * GROUP_BYTES
     MASKED_ROUNDS %1, %2
