@@ -49,6 +49,9 @@ add_executable(windows_line programs/windows_line.c ../provider/command_line.c
                ../provider/command_line_windows.c)
 target_include_directories(windows_line PRIVATE ../provider ../include)
 
+add_executable(ccm_aad_length programs/ccm_aad_length.c)
+target_link_libraries(ccm_aad_length PRIVATE lea_core)
+
 add_executable(host_probe programs/host_probe.c)
 target_link_libraries(host_probe PRIVATE OpenSSL::Crypto)
 

@@ -1,11 +1,12 @@
 """LEA-CCM behaves as OpenSSL's AES-CCM does, and gives Crypto++'s answers."""
 
+import sys
 from dataclasses import replace
 
 import pytest
 
 from support.ciphers import KEY_BITS, TAG_SIZE, Cipher, sample
-from support.evp import APART, DECRYPT, ENCRYPT, IN_PLACE, Control, Layout, Param
+from support.evp import APART, DECRYPT, ENCRYPT, IN_PLACE, Control, Dispatch, Evp, Layout, Param
 from support.tls import EXPLICIT_SIZE, FIXED_SIZE, announce_record, tls_header
 
 pytestmark = pytest.mark.every_platform(cases=1)
@@ -56,6 +57,16 @@ def test_every_size_of_nonce_and_tag(evp, oracle):
 def test_each_form_of_the_aad_length(evp, oracle):
     for size in (*range(40), 3072 + 14, 0xFEFF, 0xFF00, 0x10000):
         compare(evp, oracle, replace(LEA, aad=sample(size)), 17)
+
+
+@pytest.mark.parametrize(
+    ("size", "encoded"),  # by SP 800-38C, A.2.2
+    [(0xFEFF, "feff"), (2**32 - 1, "fffeffffffff"), (2**32 + 5, "ffff0000000100000005")],
+)
+def test_the_length_of_gigabytes_of_aad(native, size, encoded):
+    if size > sys.maxsize:
+        pytest.skip("no buffer here is so long")
+    assert native.run_program("ccm_aad_length", size, text=True).stdout == encoded.ljust(32, "0")
 
 
 def test_a_long_nonce_limits_the_text(evp, oracle):
@@ -194,14 +205,37 @@ def test_malformed_tls_requests_fail(evp, keyed):
         assert not context.update(record, layout).ok
 
 
-@pytest.mark.slow
-def test_tls_needs_a_nonce_of_12_bytes_and_text_that_fits(evp):
+def test_tls_needs_a_nonce_of_12_bytes_and_a_record_after_its_header(evp):
     context = start_tls(evp, LEA, ENCRYPT)
-    announce_record(context, 40).check()
-    assert_refused(context.update(bytes(2**24 + 24), IN_PLACE), "too long for CCM")
     context.set_iv_length(13).check()
     announce_record(context, 40).check()
+    assert_refused(context.final(), "TLS record")
     assert_refused(context.update(bytes(40), IN_PLACE), "invalid IV length")
+
+
+def test_a_tls_record_must_fit_its_length_field(native):
+    with Evp(native) as evp:
+        context = start_tls(evp, LEA, ENCRYPT)
+        announce_record(context, 40).check()
+        assert_refused(context.update(bytes(2**24 + 24), IN_PLACE), "too long for CCM")
+
+
+def test_sizes_that_evp_would_not_pass_are_refused(evp):
+    dispatch = Dispatch(evp)
+    assert_refused(dispatch.init(LEA.cipher.name, LEA.key, bytes(8)), "invalid IV length")
+    dispatch.init(LEA.cipher.name, LEA.key, bytes(7)).check()
+    assert_refused(dispatch.update(TEXT, len(TEXT) - 1), "output buffer too small")
+
+
+def test_a_context_turns_round_to_open_what_it_sealed(evp):
+    context = replace(LEA, aad=b"").start(evp)
+    sealed = replace(LEA, aad=b"").encrypt(evp, TEXT)
+    context.update(TEXT).check()
+    context.init(direction=DECRYPT).check()
+    context.set_tag(sealed[-TAG_SIZE:]).check()
+    assert_refused(context.update(sealed[:-TAG_SIZE]), "no IV")
+    context.init(iv=LEA.iv).check()
+    assert context.finish(sealed[:-TAG_SIZE]) == TEXT
 
 
 @pytest.mark.parametrize("name", ["tag", "ivlen", "tlsaad"])

@@ -23,6 +23,10 @@ def test_it_undoes_pythons_quoting(target):
         assert parse(target, line.encode()) == (ENC, options), line
 
 
+def test_two_quotes_within_quotes_stand_for_one(target):
+    assert parse(target, b'openssl enc "a"" -provider b" -provider lea') == (ENC, 1)
+
+
 @pytest.mark.parametrize(
     ("line", "expected"),
     [
