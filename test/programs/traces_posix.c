@@ -51,6 +51,17 @@ EXPORTED void *memmove(void *to, const void *from, size_t size)
 }
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
 
+/* What a fortified build calls instead, where it knows the room. */
+/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+void *__memcpy_chk(void *to, const void *from, size_t size, size_t room);
+EXPORTED void *__memcpy_chk(void *to, const void *from, size_t size, size_t room)
+{
+    if (size > room)
+        die("a copy overflows its buffer");
+    return move(to, from, size);
+}
+/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+
 /* To deliver a signal, the system stores every register on the signal stack. */
 static void ignore(int signal_number)
 {
