@@ -15,7 +15,7 @@
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
 /* The text is cut so that every back end runs each width of pass, and repeats its widest. */
-static const size_t piece_blocks[] = {3, 7, 11, 15, 21, 39, 160};
+static const size_t piece_blocks[] = {3, 7, 11, 15, 19, 39, 162};
 
 struct trial {
     const struct lea_backend *backend;
