@@ -1,6 +1,5 @@
 """Bad input fails with a reason that names the cause. The driver's canaries watch the bounds."""
 
-import re
 from dataclasses import replace
 
 import pytest
@@ -15,7 +14,7 @@ from support.ciphers import (
     Cipher,
     sample,
 )
-from support.evp import CANARY, DECRYPT, ENCRYPT, NO_OUTPUT, Dispatch, Param
+from support.evp import CANARY, DECRYPT, ENCRYPT, NO_OUTPUT, Dispatch, Param, assert_refused
 
 TEXT = sample(4 * BLOCK)
 GCM = Cipher("GCM").keyed()
@@ -24,11 +23,6 @@ GCM_TEXT_LIMIT = 2**36 - 32
 every_mode = pytest.mark.parametrize("mode", [*MODES, STREAM])
 padded_modes = pytest.mark.parametrize("mode", ["ECB", "CBC"])
 directions = pytest.mark.parametrize("direction", [ENCRYPT, DECRYPT], ids=["encrypt", "decrypt"])
-
-
-def assert_refused(reply, reason):
-    assert not reply.ok
-    assert re.search(reason, "\n".join(reply.reasons)), reply.reasons
 
 
 def assert_refused_unwritten(reply, reason):

@@ -6,7 +6,18 @@ from dataclasses import replace
 import pytest
 
 from support.ciphers import KEY_BITS, TAG_SIZE, Cipher, sample
-from support.evp import APART, DECRYPT, ENCRYPT, IN_PLACE, Control, Dispatch, Evp, Layout, Param
+from support.evp import (
+    APART,
+    DECRYPT,
+    ENCRYPT,
+    IN_PLACE,
+    Control,
+    Dispatch,
+    Evp,
+    Layout,
+    Param,
+    assert_refused,
+)
 from support.tls import EXPLICIT_SIZE, FIXED_SIZE, announce_record, tls_header
 
 pytestmark = pytest.mark.every_platform(cases=1)
@@ -26,11 +37,6 @@ def compare(evp, oracle, keyed, length, layout=APART):
     expected = oracle.expect(keyed, text)
     assert keyed.encrypt(evp, text, layout=layout) == expected, length
     assert keyed.decrypt(evp, expected, layout=layout) == text, length
-
-
-def assert_refused(reply, reason):
-    assert not reply.ok
-    assert reason in " ".join(reply.reasons)
 
 
 def ready_for_text(evp, keyed, length, tag=None):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import enum
+import re
 from typing import NamedTuple
 
 from support.protocol import Conversation, Word
@@ -84,6 +85,12 @@ class Reply(NamedTuple):
 
     def number(self) -> int:
         return int.from_bytes(self.check(), "little")
+
+
+def assert_refused(reply: Reply, reason: str) -> None:
+    """`reason` is a regular expression."""
+    assert not reply.ok, "the call succeeded"
+    assert re.search(reason, "\n".join(reply.reasons)), reply.reasons
 
 
 class Description(NamedTuple):
