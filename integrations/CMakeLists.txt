@@ -11,8 +11,9 @@ if(PKG_CONFIG_FOUND)
   pkg_check_modules(NBDKIT QUIET IMPORTED_TARGET nbdkit>=1.30)
   pkg_check_modules(JSON_C QUIET IMPORTED_TARGET json-c>=0.13)
 endif()
-if(NOT CRYPTSETUP_FOUND)
-  message(STATUS "Not building the disk tools: pkg-config finds no libcryptsetup 2.4 or later")
+if(NOT CRYPTSETUP_FOUND OR NOT JSON_C_FOUND)
+  message(STATUS "Not building the disk tools: "
+                 "pkg-config must find json-c and libcryptsetup 2.4 or later")
   return()
 endif()
 
@@ -20,6 +21,10 @@ add_compile_definitions(_FILE_OFFSET_BITS=64)
 
 add_library(lea_volume_lock STATIC common/volume_lock.c)
 target_include_directories(lea_volume_lock PUBLIC common)
+
+add_library(lea_header STATIC common/ciphers.c common/header.c)
+target_include_directories(lea_header PUBLIC common)
+target_link_libraries(lea_header PUBLIC PkgConfig::CRYPTSETUP PkgConfig::JSON_C)
 
 file(RELATIVE_PATH preload_dir_from_bindir
      ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/${PROJECT_NAME})
@@ -31,7 +36,7 @@ target_link_libraries(lea_siblings PUBLIC ${CMAKE_DL_LIBS})
 
 add_subdirectory(cryptsetup)
 
-if(NBDKIT_FOUND AND JSON_C_FOUND)
+if(NBDKIT_FOUND)
   add_subdirectory(nbdkit)
 
   check_symbol_exists(LOOP_CONFIGURE linux/loop.h LEA_HAS_LOOP_CONFIGURE)
@@ -44,5 +49,5 @@ if(NBDKIT_FOUND AND JSON_C_FOUND)
   endif()
 else()
   message(STATUS "Not building the nbdkit filter or lea-mount: "
-                 "pkg-config must find json-c and nbdkit 1.30 or later")
+                 "pkg-config must find nbdkit 1.30 or later")
 endif()

@@ -152,6 +152,7 @@ def test_another_cipher(create):
             },
             "integrity protection",
         ),
+        ({"iv_tweak": "5"}, "iv_tweak of 5"),
     ],
 )
 def test_a_segment_that_cannot_be_served(volume, fields, cause):
@@ -159,12 +160,12 @@ def test_a_segment_that_cannot_be_served(volume, fields, cause):
     assert cause in refused(volume)
 
 
-def test_a_segments_size_and_first_iv_are_honoured(volume, target, oracle):
-    edit_segment(volume, size="8192", iv_tweak="5")
+def test_a_segments_size_is_honoured(volume, target, oracle):
+    edit_segment(volume, size="8192")
     with serve(target, *volume_arguments(volume)) as server, server.connect() as client:
         assert client.size == 8192
         client.write(512, bytes(512))
-    expected = oracle.encrypt("XTS", volume.key(), (6).to_bytes(16, "little"), bytes(512))
+    expected = oracle.encrypt("XTS", volume.key(), (1).to_bytes(16, "little"), bytes(512))
     assert volume.image.read_bytes()[HEADER_SIZE + 512 :][:512] == expected
 
 

@@ -7,14 +7,13 @@ add_executable(lea-cryptsetup
   action.c
   advice.c
   command.c
-  header.c
   kernel.c
   main.c
   program.c
   proof.c
   report.c)
 target_compile_definitions(lea-cryptsetup PRIVATE LEA_VERSION="${PROJECT_VERSION}")
-target_link_libraries(lea-cryptsetup PRIVATE lea_siblings lea_volume_lock PkgConfig::CRYPTSETUP)
+target_link_libraries(lea-cryptsetup PRIVATE lea_header lea_siblings lea_volume_lock)
 add_dependencies(lea-cryptsetup ${LEA_MODULE_TARGET} lea-cryptsetup-preload)
 
 if(LEA_INSTALL)

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "ciphers.h"
 #include "kernel.h"
 #include "report.h"
 
@@ -22,24 +23,24 @@ static bool action_is(const struct command *command, const char *names)
 
 bool allows_lea_keyslots(const struct command *command)
 {
-    return option(command, ALLOW_LEA_KEYSLOTS_OPTION) || is_lea(option(command, "keyslot-cipher"));
+    return option(command, ALLOW_LEA_KEYSLOTS_OPTION) ||
+           lea_is_named_by(option(command, "keyslot-cipher"));
 }
 
 /* For these mistakes cryptsetup would blame the kernel, or say nothing. */
-static void check_cipher(const char *cipher, const char *key_bits)
+static void check_cipher(const char *name, const char *key_bits)
 {
-    if (!is_lea(cipher))
+    if (!lea_is_named_by(name))
         return;
-    if (!is_one_of(cipher, "lea-xts-plain64 lea-cbc-essiv:sha256"))
-        fail(EXIT_REFUSED, "%s is not supported: use lea-xts-plain64 or lea-cbc-essiv:sha256",
-             cipher);
 
-    const unsigned long keys = strstr(cipher, "xts") != NULL ? 2 : 1;
-    const unsigned long bits = key_bits != NULL ? strtoul(key_bits, NULL, 10) : 0;
+    const struct lea_disk_cipher *cipher = lea_find_cipher(name);
+    const size_t bits = key_bits != NULL ? strtoul(key_bits, NULL, 10) : 0;
 
-    if (bits != 0 && bits != 128 * keys && bits != 192 * keys && bits != 256 * keys)
-        fail(EXIT_REFUSED, "%s takes a key of %lu, %lu or %lu bits, not %s", cipher, 128 * keys,
-             192 * keys, 256 * keys, key_bits);
+    if (cipher == NULL)
+        fail(EXIT_REFUSED, "%s is not supported: use " LEA_CIPHER_CHOICE, name);
+    if (bits != 0 && !lea_cipher_takes_key(cipher, bits))
+        fail(EXIT_REFUSED, "%s takes a key of %zu, %zu or %zu bits, not %s", name,
+             cipher->key_bits[0], cipher->key_bits[1], cipher->key_bits[2], key_bits);
 }
 
 static bool asks_for_luks1(const struct command *command)
@@ -50,12 +51,13 @@ static bool asks_for_luks1(const struct command *command)
 }
 
 /* The keyslots that a re-encryption makes anew for its new key, each with its old cipher. */
-static uint32_t keyslots_to_copy(const struct command *command, const struct header *header)
+static uint32_t keyslots_to_copy(const struct command *command, const struct lea_header *header)
 {
     const char *only = option(command, "key-slot");
     const unsigned long slot = only != NULL ? strtoul(only, NULL, 10) : 32;
 
-    if (header->reencrypting || option(command, "decrypt") || option(command, "keep-key"))
+    if (header->conversion != LEA_NO_CONVERSION || option(command, "decrypt") ||
+        option(command, "keep-key"))
         return 0;
     return slot < 32 ? UINT32_C(1) << slot : header->keyslots;
 }
@@ -65,21 +67,22 @@ static uint32_t keyslots_to_copy(const struct command *command, const struct hea
  * the answer to be no, and fails with no error message. In batch mode it explains itself.
  */
 static bool would_ask_in_vain(const struct command *command, const struct action *action,
-                              const struct header *header)
+                              const struct lea_header *header)
 {
     struct stat status;
 
     if (isatty(STDIN_FILENO) || option(command, "batch-mode") || option(command, "init-only") ||
         option(command, "force-offline-reencrypt") || option(command, "active-name"))
         return false;
-    return header->version == 2 && (header->reencrypting || !option(command, "encrypt")) &&
+    return header->version == 2 &&
+           (header->conversion != LEA_NO_CONVERSION || !option(command, "encrypt")) &&
            action->device != NULL && stat(action->device, &status) == 0 && S_ISREG(status.st_mode);
 }
 
 static void advise_on_reencrypt(const struct command *command, const struct action *action,
-                                const struct header *header)
+                                const struct lea_header *header)
 {
-    const bool lea_data = header->lea_data || is_lea(option(command, "cipher"));
+    const bool lea_data = header->lea_data || lea_is_named_by(option(command, "cipher"));
     const bool is_online = option(command, "active-name") || command->word_count > 2 ||
                            (kernel_holds(action->device) && !option(command, "init-only"));
 
@@ -105,7 +108,7 @@ static void advise_on_reencrypt(const struct command *command, const struct acti
             "If nothing has it open, add --force-offline-reencrypt. Nothing was changed.");
 }
 
-static void advise_on_convert(const struct command *command, const struct header *header)
+static void advise_on_convert(const struct command *command, const struct lea_header *header)
 {
     if (header->version == 1 && header->lea_keyslots != 0 && !asks_for_luks1(command) &&
         !allows_lea_keyslots(command))
@@ -123,7 +126,8 @@ static void advise_on_convert(const struct command *command, const struct header
              "`lea-cryptsetup luksConvertKey --pbkdf pbkdf2 " ALLOW " DEVICE`.");
 }
 
-void advise(const struct command *command, const struct action *action, const struct header *header)
+void advise(const struct command *command, const struct action *action,
+            const struct lea_header *header)
 {
     const char *cipher = option(command, "cipher");
 
@@ -135,7 +139,7 @@ void advise(const struct command *command, const struct action *action, const st
     if (action_is(command, "convert"))
         advise_on_convert(command, header);
 
-    if (action_is(command, "luksFormat reencrypt") && is_lea(cipher) &&
+    if (action_is(command, "luksFormat reencrypt") && lea_is_named_by(cipher) &&
         (asks_for_luks1(command) || (action_is(command, "reencrypt") && header->version == 1)))
         warn("warning: LUKS1 keyslots use the data's cipher, whereas LUKS2's stay AES.\n" //
              KEYSLOT_COST);
@@ -143,7 +147,7 @@ void advise(const struct command *command, const struct action *action, const st
         warn("warning: LEA keyslots are allowed.\n" KEYSLOT_COST "\n" TO_AES);
 
     /* Not a refusal: dm-crypt can load a module that we can't. */
-    if (action->effect == EFFECT_ACTIVATES && (header->lea_data || is_lea(cipher)) &&
+    if (action->effect == EFFECT_ACTIVATES && (header->lea_data || lea_is_named_by(cipher)) &&
         !kernel_has_lea())
         warn(NO_KERNEL_LEA ",\nso dm-crypt can't open this volume. "
                            "`lea-mount DEVICE DIR` mounts it on any kernel.");

@@ -11,6 +11,6 @@ bool allows_lea_keyslots(const struct command *command);
 
 /* Exits if the command would strand the volume, or fail without saying why. */
 void advise(const struct command *command, const struct action *action,
-            const struct header *header);
+            const struct lea_header *header);
 
 #endif

@@ -11,6 +11,7 @@
 
 #include "action.h"
 #include "advice.h"
+#include "ciphers.h"
 #include "command.h"
 #include "header.h"
 #include "preload.h"
@@ -49,19 +50,19 @@ static void lock_volume(const struct action *action)
         lock(action->header);
 }
 
-static struct header header_of(const struct command *command, const struct action *action)
+static struct lea_header header_of(const struct command *command, const struct action *action)
 {
     const char *mapping = option(command, "active-name");
 
     if (is_one_of(word(command, 0), "luksFormat"))
-        return read_header(NULL);
+        return lea_read_header(NULL);
 
     /* `reencrypt --decrypt` names a header file that it has yet to export from the device. */
     if (action->header != NULL && access(action->header, F_OK) == 0)
-        return read_header(action->header);
+        return lea_read_header(action->header);
     if (action->device != NULL)
-        return read_header(action->device);
-    return read_header_of_mapping(mapping != NULL ? mapping : word(command, 1));
+        return lea_read_header(action->device);
+    return lea_read_header_of_mapping(mapping != NULL ? mapping : word(command, 1));
 }
 
 /* These never run a cipher, so they work even where the proof would fail. */
@@ -75,13 +76,14 @@ static bool needs_no_cipher(const struct command *command)
     return is_one_of(name, "isLuks luksUUID luksHeaderBackup status luksSuspend " CLOSING_ACTIONS);
 }
 
-static bool involves_lea(const struct command *command, const struct header *header)
+static bool involves_lea(const struct command *command, const struct lea_header *header)
 {
     /* A header too damaged to read could be LEA's. */
     const bool is_hidden = header->version == 0 && is_one_of(word(command, 0), "repair");
 
     return header->lea_data || header->lea_keyslots != 0 || is_hidden ||
-           is_lea(option(command, "cipher")) || is_lea(option(command, "keyslot-cipher"));
+           lea_is_named_by(option(command, "cipher")) ||
+           lea_is_named_by(option(command, "keyslot-cipher"));
 }
 
 /* Returns whether cryptsetup needs the preload. */
@@ -94,7 +96,7 @@ static bool prepare(const struct command *command)
     if (action.effect != EFFECT_READS)
         lock_volume(&action);
 
-    const struct header header = header_of(command, &action);
+    const struct lea_header header = header_of(command, &action);
 
     if (!involves_lea(command, &header))
         return false;
@@ -116,7 +118,7 @@ static void introduce(const struct command *command)
              "                              cryptsetup can't open\n");
     else if (option(command, "version"))
         puts("lea-cryptsetup " LEA_VERSION);
-    else if (is_one_of(word(command, 0), "benchmark") && is_lea(option(command, "cipher")))
+    else if (is_one_of(word(command, 0), "benchmark") && lea_is_named_by(option(command, "cipher")))
         warn("cryptsetup measures only the kernel's ciphers. For the provider's, run\n"
              "`openssl speed -provider lea -provider default -evp LEA-256-XTS`.");
     fflush(stdout);

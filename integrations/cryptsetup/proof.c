@@ -9,6 +9,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "ciphers.h"
 #include "header.h"
 #include "program.h"
 #include "report.h"
@@ -27,10 +28,10 @@ static const struct trial {
     const char *cipher;
     uint8_t last_block[BLOCK_SIZE];
 } trials[] = {
-    {"lea-xts-plain64",
+    {LEA_XTS,
      {0xcb, 0x8f, 0xa9, 0x44, 0x2a, 0x0c, 0x47, 0xd6, 0x88, 0xd5, 0xe2, 0x7b, 0x5a, 0xc6, 0x6d,
       0x03}},
-    {"lea-cbc-essiv:sha256",
+    {LEA_ESSIV,
      {0xe4, 0x62, 0x6e, 0xd3, 0xa0, 0x1e, 0x04, 0x31, 0x68, 0xf1, 0xf7, 0x40, 0xd7, 0x4a, 0x6f,
       0xf6}},
 };
@@ -53,7 +54,7 @@ static struct scratch make_scratch(const char *start, off_t size)
 
 static const char *fault_in_result(const struct trial *trial, int data, const char *header_path)
 {
-    const struct header header = read_header(header_path);
+    const struct lea_header header = lea_read_header(header_path);
     uint8_t block[BLOCK_SIZE];
 
     if (pread(data, block, sizeof block, DATA_SIZE - BLOCK_SIZE) != BLOCK_SIZE ||

@@ -12,6 +12,7 @@
 #include <openssl/provider.h>
 #include <openssl/sha.h>
 
+#include "header.h"
 #include "lea/names.h"
 #include "siblings.h"
 
@@ -161,9 +162,9 @@ static bool crypt_from_iv(EVP_CIPHER_CTX *context, const uint8_t *iv, uint8_t *o
     return EVP_CipherInit_ex2(context, NULL, NULL, iv, -1, NULL) && update(context, out, in, size);
 }
 
-static void plain64(const struct lea_sector_format *format, uint64_t offset, uint8_t iv[IV_SIZE])
+static void plain64(uint64_t offset, uint8_t iv[IV_SIZE])
 {
-    const uint64_t number = format->first_iv + offset / LEA_LUKS_UNIT;
+    const uint64_t number = offset / LEA_LUKS_UNIT;
 
     memset(iv, 0, IV_SIZE);
     for (size_t i = 0; i < sizeof number; i++)
@@ -183,7 +184,7 @@ static bool crypt_each_sector(const struct lea_sector_cipher *cipher, EVP_CIPHER
         const size_t count = left < IV_BATCH ? left : IV_BATCH;
 
         for (size_t i = 0; i < count; i++)
-            plain64(&cipher->format, offset + done + i * sector, ivs + i * IV_SIZE);
+            plain64(offset + done + i * sector, ivs + i * IV_SIZE);
         ok = essiv == NULL || update(essiv, ivs, ivs, count * IV_SIZE);
         for (size_t i = 0; ok && i < count; i++, done += sector)
             ok = crypt_from_iv(context, ivs + i * IV_SIZE, out + done, in + done, sector);
@@ -202,7 +203,7 @@ bool lea_crypt_sectors(const struct lea_sector_cipher *cipher, bool encrypting, 
     if (ok && takes_many_sectors(&cipher->format)) {
         uint8_t iv[IV_SIZE];
 
-        plain64(&cipher->format, offset, iv);
+        plain64(offset, iv);
         ok = crypt_from_iv(context, iv, out, in, size);
     } else if (ok) {
         ok = crypt_each_sector(cipher, context, offset, out, in, size);

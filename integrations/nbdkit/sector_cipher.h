@@ -9,14 +9,10 @@
 #define LEA_MAX_SECTOR_SIZE 4096
 #define LEA_MAX_VOLUME_KEY_SIZE 64
 
-/* LUKS counts offsets and IVs in these, whatever the sector size. */
-#define LEA_LUKS_UNIT 512
-
 struct lea_sector_format {
     bool essiv; /* cbc-essiv:sha256, or else xts-plain64 */
     size_t key_size;
     size_t sector_size;
-    uint64_t first_iv;
 };
 
 struct lea_sector_cipher;

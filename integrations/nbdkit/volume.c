@@ -1,14 +1,15 @@
 #include "volume.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
+#include <limits.h>
 #include <string.h>
 
-#include <json.h>
 #include <libcryptsetup.h>
 #include <nbdkit-filter.h>
 #include <openssl/crypto.h>
 
+#include "ciphers.h"
+#include "header.h"
 #include "volume_lock.h"
 
 #define LUKS_MAGIC "LUKS\xba\xbe"
@@ -28,111 +29,71 @@ static void log_to_nbdkit(int level, const char *message, void *unused)
     nbdkit_debug("libcryptsetup: %.*s", (int)strcspn(message, "\n"), message);
 }
 
-static bool refuse_reencryption(const struct lea_image *header)
+static bool refuse_reencryption(const struct lea_image *holder)
 {
-    return REFUSE("%s: reencryption is in progress: finish it with lea-cryptsetup reencrypt",
-                  header->path);
+    return REFUSE("%s: reencryption is in progress: finish it with `lea-cryptsetup repair`, then "
+                  "`lea-cryptsetup reencrypt --resume-only`",
+                  holder->path);
 }
 
-static bool load_header(struct crypt_device **device, const struct lea_image *header)
+static bool load_header(struct crypt_device **device, struct lea_header *header,
+                        const struct lea_image *holder)
 {
-    if (starts_with(header, LUKS1_REENCRYPTING_MAGIC))
-        return refuse_reencryption(header);
+    if (starts_with(holder, LUKS1_REENCRYPTING_MAGIC))
+        return refuse_reencryption(holder);
 
     crypt_set_log_callback(NULL, log_to_nbdkit, NULL);
-    /* We hold the volume lock. With its own locks on, libcryptsetup repairs a header on loading. */
-    crypt_metadata_locking(NULL, 0);
-    if (crypt_init(device, header->path) == 0 && crypt_load(*device, CRYPT_LUKS, NULL) == 0)
+    *device = lea_load_header(holder->path);
+    *header = lea_describe_header(*device);
+    if (header->version != 0)
         return true;
-    if (starts_with(header, LUKS_MAGIC))
-        return REFUSE("%s: the LUKS header is truncated or damaged", header->path);
+    if (starts_with(holder, LUKS_MAGIC))
+        return REFUSE("%s: the LUKS header is truncated or damaged", holder->path);
     return REFUSE("%s: not a LUKS volume. A detached header needs header=FILE, and a volume in a "
                   "partition needs a loop device",
-                  header->path);
+                  holder->path);
 }
 
-static bool check_features(struct crypt_device *device, const struct lea_image *header)
+static bool check_features(const struct lea_header *header, const struct lea_image *holder)
 {
-    struct crypt_params_integrity integrity = {0};
-    uint32_t required = 0;
-
-    if (strcmp(crypt_get_type(device), CRYPT_LUKS2) != 0)
-        return true;
-    if (crypt_persistent_flags_get(device, CRYPT_FLAGS_REQUIREMENTS, &required) != 0)
-        return REFUSE("%s: cannot read the header's requirements", header->path);
-    if (required & (CRYPT_REQUIREMENT_ONLINE_REENCRYPT | CRYPT_REQUIREMENT_OFFLINE_REENCRYPT))
-        return refuse_reencryption(header);
-    if (required != 0)
-        return REFUSE("%s: the header requires a feature that this filter lacks", header->path);
-    if (crypt_get_integrity_info(device, &integrity) == 0 && integrity.integrity != NULL)
-        return REFUSE("%s: the volume has integrity protection (%s), which needs the kernel",
-                      header->path, integrity.integrity);
+    if (header->conversion != LEA_NO_CONVERSION)
+        return refuse_reencryption(holder);
+    if (header->has_other_requirements)
+        return REFUSE("%s: the header requires a feature that this filter lacks", holder->path);
+    if (header->has_integrity)
+        return REFUSE("%s: the volume has integrity protection, which needs the kernel",
+                      holder->path);
+    if (header->has_several_segments)
+        return REFUSE("%s: the data is not a single segment", holder->path);
+    /* Honouring it or not, we would disagree with the format or with dm-crypt. */
+    if (header->iv_tweak != 0)
+        return REFUSE("%s: the header has an iv_tweak of %" PRIu64
+                      ", which cryptsetup ignores: only 0 is safe",
+                      holder->path, header->iv_tweak);
     return true;
 }
 
-static bool read_format(struct crypt_device *device, const struct lea_image *header,
+static bool read_format(const struct lea_header *header, const char *path,
                         struct lea_sector_format *format)
 {
-    const char *cipher = crypt_get_cipher(device), *mode = crypt_get_cipher_mode(device);
-    const int key_size = crypt_get_volume_key_size(device);
-    const int sector_size = crypt_get_sector_size(device);
+    const struct lea_disk_cipher *cipher = lea_find_cipher(header->cipher);
+    const size_t sector_size = header->sector_size;
 
-    if (cipher == NULL || mode == NULL)
-        return REFUSE("%s: the header names no cipher", header->path);
-
-    const bool essiv = strcmp(mode, "cbc-essiv:sha256") == 0;
-    const int keys = essiv ? 1 : 2;
-
-    if (strcmp(cipher, "lea") != 0 || (!essiv && strcmp(mode, "xts-plain64") != 0))
-        return REFUSE("%s: the cipher is %s-%s, not lea-xts-plain64 or lea-cbc-essiv:sha256",
-                      header->path, cipher, mode);
-    if (key_size == 0)
-        return REFUSE("%s: the volume has no usable keyslot", header->path);
-    if (key_size != 16 * keys && key_size != 24 * keys && key_size != 32 * keys)
-        return REFUSE("%s: lea-%s takes no key of %d bytes", header->path, mode, key_size);
+    if (cipher == NULL)
+        return REFUSE("%s: the cipher is %s, not " LEA_CIPHER_CHOICE, path, header->cipher);
+    if (header->key_size == 0)
+        return REFUSE("%s: the volume has no usable keyslot", path);
+    if (!lea_cipher_takes_key(cipher, header->key_size * CHAR_BIT))
+        return REFUSE("%s: %s takes no key of %zu bytes", path, cipher->name, header->key_size);
     if (sector_size < LEA_LUKS_UNIT || sector_size > LEA_MAX_SECTOR_SIZE ||
         (sector_size & (sector_size - 1)) != 0)
-        return REFUSE("%s: sectors of %d bytes are not supported", header->path, sector_size);
+        return REFUSE("%s: sectors of %zu bytes are not supported", path, sector_size);
     *format = (struct lea_sector_format){
-        .essiv = essiv,
-        .key_size = (size_t)key_size,
-        .sector_size = (size_t)sector_size,
+        .essiv = cipher->essiv,
+        .key_size = header->key_size,
+        .sector_size = sector_size,
     };
     return true;
-}
-
-/* libcryptsetup has checked that the field is a number in a string, or "dynamic", which gives 0. */
-static uint64_t number_in(json_object *segment, const char *field)
-{
-    const char *text = json_object_get_string(json_object_object_get(segment, field));
-
-    return text != NULL ? strtoull(text, NULL, 10) : 0;
-}
-
-/*
- * LUKS2 may fix the data's size and its first IV, and only its JSON tells: for LUKS,
- * crypt_get_iv_offset is always 0. Both are left alone for LUKS1.
- */
-static bool read_segment(struct crypt_device *device, const struct lea_image *header,
-                         uint64_t *fixed_size, uint64_t *first_iv)
-{
-    const char *text = NULL;
-    json_object *segments = NULL, *segment = NULL;
-
-    if (strcmp(crypt_get_type(device), CRYPT_LUKS2) != 0)
-        return true;
-
-    json_object *root = crypt_dump_json(device, &text, 0) == 0 ? json_tokener_parse(text) : NULL;
-    const bool single = json_object_object_get_ex(root, "segments", &segments) &&
-                        json_object_object_length(segments) == 1 &&
-                        json_object_object_get_ex(segments, "0", &segment);
-
-    if (single) {
-        *fixed_size = number_in(segment, "size");
-        *first_iv = number_in(segment, "iv_tweak");
-    }
-    json_object_put(root);
-    return single || REFUSE("%s: the data is not a single segment", header->path);
 }
 
 static bool locate_data(struct lea_volume *volume, uint64_t offset, uint64_t fixed_size)
@@ -179,16 +140,14 @@ bool lea_volume_open(struct lea_volume *volume, const char *image, const char *h
     const bool detached = header != NULL && !lea_is_same_file(image, header);
     const struct lea_image *holder = detached ? &volume->detached_header : &volume->image;
     struct crypt_device *device = NULL;
-    uint64_t fixed_size = 0; /* or up to the image's end */
+    struct lea_header facts;
 
-    const bool opened =
-        lea_image_open(&volume->image, image) &&
-        (!detached || lea_image_open(&volume->detached_header, header)) &&
-        load_header(&device, holder) && check_features(device, holder) &&
-        read_format(device, holder, &volume->format) &&
-        read_segment(device, holder, &fixed_size, &volume->format.first_iv) &&
-        locate_data(volume, crypt_get_data_offset(device) * LEA_LUKS_UNIT, fixed_size) &&
-        key_cipher(volume, device, source);
+    const bool opened = lea_image_open(&volume->image, image) &&
+                        (!detached || lea_image_open(&volume->detached_header, header)) &&
+                        load_header(&device, &facts, holder) && check_features(&facts, holder) &&
+                        read_format(&facts, holder->path, &volume->format) &&
+                        locate_data(volume, facts.data_offset, facts.fixed_size) &&
+                        key_cipher(volume, device, source);
 
     crypt_free(device);
     crypt_set_log_callback(NULL, NULL, NULL);

@@ -1,0 +1,62 @@
+/* What a LUKS header says. This is the disk tools' one reader of it, and it never writes. */
+#ifndef LEA_HEADER_H
+#define LEA_HEADER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct crypt_device;
+struct json_object;
+
+/* LUKS counts offsets and IVs in these, whatever the sector size. */
+#define LEA_LUKS_UNIT 512
+
+enum lea_conversion {
+    LEA_NO_CONVERSION,
+    LEA_CONVERTING,
+    LEA_CONVERTED, /* all the data is in its new form, but the header still says "in progress" */
+};
+
+struct lea_header {
+    int version;     /* 1 or 2, or 0 if there is no readable header */
+    char cipher[80]; /* as --cipher takes it; during a conversion, the new one */
+    bool lea_data;   /* during a conversion, on either side of it */
+    size_t key_size; /* in bytes; 0 if there is no keyslot */
+    size_t sector_size;
+    uint64_t data_offset;            /* in bytes */
+    uint32_t keyslots, lea_keyslots; /* bit n stands for keyslot n */
+
+    /* The rest is LUKS2's, and zero for LUKS1. */
+    enum lea_conversion conversion;
+    uint64_t fixed_size; /* of the data, or 0 if that runs to the device's end */
+    uint64_t iv_tweak;
+    bool has_several_segments, has_integrity;
+    bool has_other_requirements; /* than that of a conversion */
+    bool has_digest_zero; /* each re-encryption alternates the key's digest between 0 and 1 */
+};
+
+/* These two print nothing. `path` may be NULL. */
+struct lea_header lea_read_header(const char *path);
+struct lea_header lea_read_header_of_mapping(const char *name);
+
+/*
+ * For a caller that goes on to use libcryptsetup: the loaded header, to be freed with crypt_free,
+ * or NULL. Messages go to the caller's log callback. libcryptsetup's own locks are off from then
+ * on, because under them it repairs a header as it loads it.
+ */
+struct crypt_device *lea_load_header(const char *path);
+struct lea_header lea_describe_header(struct crypt_device *device);
+
+/* LUKS2's metadata, to be freed with json_object_put, or NULL. */
+struct json_object *lea_header_metadata(struct crypt_device *device);
+
+/* Queries on it. Each takes NULL for an object, and then finds nothing. */
+struct json_object *lea_member(struct json_object *object, const char *name);
+uint64_t lea_number(struct json_object *object, const char *name); /* "dynamic" is 0 */
+bool lea_lists(struct json_object *object, const char *array_name, const char *item);
+const char *lea_segment_flagged(struct json_object *metadata, const char *flag); /* its id */
+struct json_object *lea_segment(struct json_object *metadata, const char *id);
+struct json_object *lea_digest_of_segment(struct json_object *metadata, const char *id);
+
+#endif
