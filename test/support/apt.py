@@ -23,33 +23,38 @@ def cache_dir() -> Path:
 
 
 def unpack(
-    name: str, packages: list[str], architecture: str | None = None, depends: bool = False
+    name: str,
+    packages: list[str],
+    architecture: str | None = None,
+    depends: bool = False,
+    release: str | None = None,
 ) -> Path:
     """A root folder with these packages' files, and with `depends` all that they depend on.
 
-    It is cached as `name`: choose another when the list changes.
+    It is cached as `name`: choose another when the list changes. `release` is one of Debian's,
+    such as "trixie", in place of this machine's.
     """
 
     def fill(folder: Path) -> None:
-        with _private_apt("deb", architecture) as (apt_get, scratch):
+        with _private_apt("deb", architecture, release) as (apt_get, scratch):
             fetch = ["install", "--download-only", "--no-install-recommends", "--yes"]
             _download([*apt_get, *(fetch if depends else ["download"]), *packages], scratch)
             for package in scratch.rglob("*.deb"):
                 _run(["dpkg-deb", "--extract", str(package), str(folder)], scratch)
 
-    return _cached(name, fill)
+    return cached(name, fill)
 
 
-def source(package: str) -> Path:
+def source(package: str, release: str | None = None) -> Path:
     """A source package, with Debian's patches applied. Copy it before changing it."""
 
     def fill(folder: Path) -> None:
-        with _private_apt("deb-src", None) as (apt_get, scratch):
+        with _private_apt("deb-src", None, release) as (apt_get, scratch):
             _run([*apt_get, "source", "--download-only", package], scratch)
             description = next(scratch.glob("*.dsc"))
             _run([need("dpkg-source"), "--no-copy", "-x", str(description), str(folder)], scratch)
 
-    return _cached(f"{package}-source", fill)
+    return cached("-".join(filter(None, [package, release, "source"])), fill)
 
 
 def _download(command: list[str], scratch: Path) -> None:
@@ -67,7 +72,7 @@ def _download(command: list[str], scratch: Path) -> None:
             package.unlink()
 
 
-def _cached(name: str, fill: Callable[[Path], None]) -> Path:
+def cached(name: str, fill: Callable[[Path], None]) -> Path:
     """Fills a folder once, even if tests run in parallel or one is interrupted."""
     folder = cache_dir() / "apt" / name
     folder.parent.mkdir(parents=True, exist_ok=True)
@@ -82,16 +87,19 @@ def _cached(name: str, fill: Callable[[Path], None]) -> Path:
 
 
 @contextlib.contextmanager
-def _private_apt(kind: str, architecture: str | None) -> Iterator[tuple[list[str], Path]]:
+def _private_apt(
+    kind: str, architecture: str | None, release: str | None
+) -> Iterator[tuple[list[str], Path]]:
     """Yields an apt-get command line that believes nothing is installed, and its folder."""
-    line = f"{kind} $(REPO_URI) $(RELEASE) $(COMPONENT)"
+    line = f"{kind} $(REPO_URI) {release or '$(RELEASE)'} $(COMPONENT)"
+    archives = ["Label: Debian"] if release else ["Origin: Debian", "Origin: Ubuntu"]
     query = [need("apt-get"), "indextargets", "--format", line, "Created-By: Packages"]
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         lines = {
             each
-            for origin in ("Debian", "Ubuntu")
-            for each in _run([*query, f"Origin: {origin}"], scratch).splitlines(keepends=True)
+            for archive in archives
+            for each in _run([*query, archive], scratch).splitlines(keepends=True)
         }
         if not lines:
             missing("apt's package list (run apt-get update)")
