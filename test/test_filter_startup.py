@@ -96,6 +96,29 @@ def test_a_key_file_counts_whole(target, tmp_path):
     assert "final newline counts" in refusal(target, *arguments)
 
 
+def test_a_key_file_on_standard_input(target, tmp_path):
+    volume = Volume.blank(target, tmp_path / "image", HEADER_SIZE + MIB)
+    secret = b"two\nlines\0and more\n"
+    volume.key_file.write_bytes(secret)
+    volume.run("luksFormat", *Format().options, f"--offset={HEADER_SIZE // 512}")
+    arguments = [lea_filter(target), "file", volume.image, "key-file=-"]
+    serving = ["nbdkit", "-U", "-", *arguments, "--run", 'nbdinfo --size "$uri"']
+    assert int(target.run(*serving, input=secret).stdout) == MIB
+
+    master, terminal = os.openpty()
+    for command, streams, cause in [
+        (serving, {"input": secret[:-1]}, b"No key available"),
+        (serving, {"input": b""}, b"standard input: cannot read"),
+        (serving, {"stdin": terminal}, b"use passphrase=-"),
+        (["nbdkit", "-s", *arguments], {"input": secret}, b"-s gives to the client"),
+    ]:
+        result = target.run(*command, check=False, **streams)
+        assert result.returncode == 1
+        assert cause in result.stderr
+    os.close(terminal)
+    os.close(master)
+
+
 @pytest.mark.parametrize(
     ("contents", "advice"),
     [

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include <libcryptsetup.h>
 #include <nbdkit-filter.h>
@@ -13,17 +14,30 @@ struct secret {
     size_t size;
 };
 
+static bool read_key_file(struct crypt_device *device, const char *name, struct secret *secret)
+{
+    const char *const path = strcmp(name, "-") != 0 ? name : NULL;
+
+    if (path == NULL && !nbdkit_stdio_safe()) {
+        nbdkit_error("key-file=- cannot read standard input, which -s gives to the client");
+        return false;
+    }
+    if (path == NULL && isatty(STDIN_FILENO)) {
+        nbdkit_error("key-file=- does not read a terminal: use passphrase=-");
+        return false;
+    }
+    if (crypt_keyfile_device_read(device, path, &secret->bytes, &secret->size, 0, 0, 0) == 0)
+        return true;
+    nbdkit_error("%s: cannot read the key file, or it is over cryptsetup's size limit",
+                 path != NULL ? path : "standard input");
+    return false;
+}
+
 static bool read_secret(struct crypt_device *device, const struct lea_secret_source *source,
                         struct secret *secret)
 {
-    if (source->key_file != NULL) {
-        if (crypt_keyfile_device_read(device, source->key_file, &secret->bytes, &secret->size, 0, 0,
-                                      0) == 0)
-            return true;
-        nbdkit_error("%s: cannot read the key file, or it is over cryptsetup's size limit",
-                     source->key_file);
-        return false;
-    }
+    if (source->key_file != NULL)
+        return read_key_file(device, source->key_file, secret);
     if (nbdkit_read_password(source->passphrase, &secret->bytes) != 0)
         return false;
     secret->size = strlen(secret->bytes);
