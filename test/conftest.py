@@ -12,6 +12,7 @@ import pytest
 
 from support.backends import BACKENDS, chosen_backend
 from support.ciphers import need_settled_aes
+from support.desk import open_desk
 from support.evp import Evp
 from support.oracle import Oracle
 from support.platforms import PLATFORMS, target_on
@@ -177,3 +178,9 @@ def family(request, evp):
     if request.param == "AES":
         need_settled_aes(evp.target)
     return request.param
+
+
+@pytest.fixture
+def desk(target, tmp_path):
+    with open_desk(target, tmp_path) as opened:
+        yield opened

@@ -1,9 +1,7 @@
 """lea-mount, with the real nbdkit, nbdfuse, loop devices and ext4, and docs/disks.md."""
 
-import fcntl
 import os
 import pty
-import random
 import re
 import select
 import shutil
@@ -16,6 +14,7 @@ from pathlib import Path
 import pytest
 
 from support import nbd
+from support.desk import BUSY, MKFS, TEXT, WRONG_PASSPHRASE, opening, read_if_there, wait_until
 from support.target import ROOT
 from support.tools import need
 from support.volumes import (
@@ -31,125 +30,6 @@ from support.volumes import (
 from test_readme import code_blocks
 
 slow = pytest.mark.slow
-TEXT = random.Random(4).randbytes(300_001)
-MKFS = ("mkfs.ext4", "-q", "-O", "^has_journal")
-WRONG_PASSPHRASE, BUSY = 2, 5
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
-
-
-def read_if_there(path):
-    try:
-        return path.read_bytes()
-    except OSError:
-        return b""
-
-
-class Desk:
-    """One test's lea-mount. Its own TMPDIR tells what it starts from what other tests start."""
-
-    def __init__(self, target, folder, private):
-        self.program = disk_tool(target, "lea-mount")
-        self.target = nbd.without_openssl_settings(target).with_env(TMPDIR=private, LC_ALL="C")
-        self.folder, self.private = folder, private
-        self.point = folder / "mount point"
-        self.point.mkdir()
-        self.abandoned_before = abandoned_loop_devices()
-
-    def run(self, *args, **options):
-        return self.target.run(self.program, *args, **options)
-
-    def start(self, *args, **options):
-        return self.target.start(self.program, *args, **options)
-
-    def fails(self, status, *args, **options):
-        result = self.run(*args, check=False, **options)
-        assert result.returncode == status, result.stderr
-        return result.stderr.decode()
-
-    def volume(self, *args, mkfs=MKFS, size=4 * MIB, **options):
-        image = self.folder / "a=1, 볼륨.img"
-        volume = Volume.create(self.target, image, *args, size=size, **options)
-        if mkfs:
-            self.run("--run", *opening(volume), *mkfs)
-        return volume
-
-    def mount(self, volume, *options):
-        self.run(*options, *opening(volume), self.point)
-
-    def unmount(self):
-        self.run("-u", self.point)
-        self.assert_nothing_is_left()
-
-    def mounted(self, column):
-        return self.target.run("findmnt", "-nro", column, self.point, text=True).stdout.strip()
-
-    def processes(self):
-        """The command line of each process that was started from here, by its id."""
-        mark = f"TMPDIR={self.private}\0".encode()
-        return {
-            int(each.name): read_if_there(each / "cmdline")
-            for each in Path("/proc").glob("[0-9]*")
-            if mark in read_if_there(each / "environ")
-        }
-
-    def with_program(self, name, script):
-        """Puts a shell script before a program on PATH. "$real" is the program."""
-        wrapper = self.folder / "bin" / name
-        wrapper.parent.mkdir()
-        wrapper.write_text(f"#!/bin/sh\nreal={need(name)}\n{script}\n")
-        wrapper.chmod(0o755)
-        self.target = self.target.with_env(PATH=f"{wrapper.parent}:{os.environ['PATH']}")
-
-    def assert_nothing_is_left(self):
-        assert self.processes() == {}
-        assert list(self.private.iterdir()) == []
-        mounts = Path("/proc/self/mounts").read_text()
-        assert f"{self.private}/" not in mounts
-        assert f"{self.folder}/" not in mounts
-        for path in [*self.folder.glob("*.img"), *self.folder.glob("*.header")]:
-            with path.open("r+b") as file:
-                fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        wait_until(lambda: abandoned_loop_devices() <= self.abandoned_before)
-
-
-def abandoned_loop_devices():
-    """Those of lea-mount's whose keeper, which is in the backing file's name, has gone."""
-    names = map(read_if_there, Path("/sys/block").glob("loop*/loop/backing_file"))
-    keepers = [name.split(b".")[-1].split()[0] for name in names if b"/lea-mount." in name]
-    return {pid for pid in keepers if not read_if_there(Path(f"/proc/{int(pid)}/cmdline"))}
-
-
-def opening(volume):
-    header = ["--header", volume.header] if volume.header else []
-    return [*header, "--key-file", volume.key_file, volume.image]
-
-
-@pytest.fixture
-def desk(target, tmp_path):
-    if os.geteuid() != 0:
-        pytest.skip("mounting needs root")
-    for device in ("/dev/fuse", "/dev/loop-control"):
-        try:
-            os.close(os.open(device, os.O_RDWR))
-        except OSError as error:
-            pytest.skip(f"mounting needs {device}: {error.strerror}")
-    for tool in ("nbdkit", "nbdfuse", "mkfs.ext4"):
-        need(tool)
-    with nbd.private_folder() as private:
-        if target.run("mount", "-t", "tmpfs", "probe", private, check=False).returncode != 0:
-            pytest.skip("root may not mount here")
-        target.run("umount", private)
-        desk = Desk(target, tmp_path, private)
-        yield desk
-        target.run("umount", "--lazy", desk.point, check=False)
-        wait_until(lambda: not desk.processes())
-        desk.assert_nothing_is_left()
 
 
 @pytest.mark.parametrize(
@@ -399,13 +279,13 @@ def test_plain_umount_closes_the_volume_too(desk):
     desk.assert_nothing_is_left()
 
 
-@pytest.mark.parametrize("victim", ["nbdkit", "nbdfuse", "lea-mount"])
+@pytest.mark.parametrize("victim", ["nbdkit", "nbdfuse", "keeper"])
 def test_unmounting_after_a_crash_reports_the_loss_and_cleans_up(desk, victim):
     desk.mount(desk.volume())
     (desk.point / "file").write_bytes(TEXT)
-    programs = {line.split(b"\0")[0].split(b"/")[-1]: pid for pid, line in desk.processes().items()}
-    os.kill(programs[victim.encode()], signal.SIGKILL)
-    wait_until(lambda: programs[victim.encode()] not in desk.processes())
+    pid = desk.stack()[victim]
+    os.kill(pid, signal.SIGKILL)
+    wait_until(lambda: pid not in desk.processes())
     assert re.search("could be written|been lost", desk.fails(1, "-u", desk.point))
     wait_until(lambda: not desk.processes())
     desk.assert_nothing_is_left()

@@ -1,17 +1,23 @@
 # lea-mount. At run time it needs nbdkit, nbdfuse and mount.
 add_executable(lea-mount
   device.c
+  diagnosis.c
+  filesystem_size.c
   keeper.c
   loop.c
   main.c
+  medium.c
   mount.c
   passphrase.c
   private_folder.c
   process.c
   servers.c
-  unmount.c)
+  stop_signals.c
+  unmount.c
+  wind_down.c)
 target_compile_definitions(lea-mount PRIVATE LEA_VERSION="${PROJECT_VERSION}")
-target_link_libraries(lea-mount PRIVATE lea_siblings lea_volume_lock PkgConfig::CRYPTSETUP)
+target_link_libraries(lea-mount PRIVATE
+  lea_siblings lea_volume_lock PkgConfig::BLKID PkgConfig::CRYPTSETUP)
 add_dependencies(lea-mount lea-cryptsetup-preload nbdkit-lea-filter)
 
 if(LEA_INSTALL)

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "keeper.h"
+#include "medium.h"
 #include "passphrase.h"
 #include "process.h"
 #include "volume_lock.h"
@@ -33,7 +34,8 @@ static enum status try_lock(const char *path)
     return error == EBUSY ? BUSY : FAILED;
 }
 
-static enum status find_sector_size(const struct request *request, unsigned *sector_size)
+static enum status read_layout(const struct request *request, unsigned *sector_size,
+                               uint64_t *data_offset)
 {
     const char *const header = request->header != NULL ? request->header : request->image;
     struct crypt_device *volume = NULL;
@@ -47,6 +49,7 @@ static enum status find_sector_size(const struct request *request, unsigned *sec
     crypt_metadata_locking(NULL, 0); /* or loading would write, to mend a damaged copy */
     if (crypt_init(&volume, header) == 0 && crypt_load(volume, CRYPT_LUKS, NULL) == 0) {
         *sector_size = (unsigned)crypt_get_sector_size(volume);
+        *data_offset = crypt_get_data_offset(volume) * 512;
     } else {
         warnx("%s has no valid LUKS header%s", header,
               request->header == NULL ? " (a detached one needs --header)" : "");
@@ -67,11 +70,11 @@ static enum status start_keeper(const struct request *request, unsigned sector_s
         return FAILED;
     }
 
-    const pid_t keeper = fork();
+    const pid_t command = getpid(), keeper = fork();
 
     if (keeper == 0) {
         close(line[0]);
-        keep_volume(request, sector_size, passphrase, line[1]);
+        keep_volume(request, sector_size, passphrase, command, line[1]);
     }
     if (keeper < 0)
         warn("can't start a process");
@@ -92,10 +95,14 @@ enum status open_device(const struct request *request, struct device *device)
 {
     unsigned sector_size = 0;
     int tries = passphrase_is_typed(request) ? TYPED_TRIES : 1;
-    enum status status = find_sector_size(request, &sector_size);
+    enum status status = read_layout(request, &sector_size, &device->data_offset);
 
     if (status != DONE)
         return status;
+    if (!request->read_only && is_write_protected(request->image)) {
+        warnx("%s can't be written to: open it with --read-only", request->image);
+        return FAILED;
+    }
     do {
         struct passphrase passphrase;
 

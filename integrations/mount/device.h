@@ -2,13 +2,16 @@
 #ifndef LEA_MOUNT_DEVICE_H
 #define LEA_MOUNT_DEVICE_H
 
+#include <stdint.h>
+
 #include "loop.h"
 #include "request.h"
 
 struct device {
     struct loop loop;
-    int fd;     /* keeps the device attached */
-    int keeper; /* from watch_process(), or -1 if it has died */
+    int fd;               /* keeps the device attached */
+    int keeper;           /* from watch_process(), or -1 if it has died */
+    uint64_t data_offset; /* of its ciphertext in the image, in bytes; from open_device() only */
 };
 
 /*

@@ -16,17 +16,23 @@
 #include "private_folder.h"
 #include "process.h"
 #include "servers.h"
+#include "stop_signals.h"
+#include "volume_lock.h"
+#include "wind_down.h"
 
 enum {
     LINE = 3, /* the descriptor of the socket to the command */
     POLL_MS = 5,
+    WATCH_MS = 250, /* between looks at the servers' signals, and between tries to wind down */
 };
 
 struct stack {
     struct private_folder folder;
     struct server nbdkit, nbdfuse;
-    int log[2]; /* the servers' standard error */
-    bool in_background, saw_wrong_passphrase;
+    int log[2];          /* the servers' standard error */
+    int stop_signal;     /* from block_stop_signals() */
+    enum status failure; /* what to report if there is no device, going by the log */
+    bool in_background;
 };
 
 /* Passes on what the servers have said: to the user while there is one, and then to syslog. */
@@ -40,8 +46,10 @@ static void relay_log(struct stack *stack)
             continue;
         line[length] = '\0';
         length = 0;
+        if (strstr(line, lea_lock_error(EBUSY)) != NULL)
+            stack->failure = BUSY;
         if (strstr(line, "No key available with this passphrase") != NULL)
-            stack->saw_wrong_passphrase = true; /* its advice is about nbdkit's options */
+            stack->failure = WRONG_PASSPHRASE; /* its advice is about nbdkit's options */
         else if (stack->in_background)
             syslog(LOG_DAEMON | LOG_ERR, "%s", line);
         else
@@ -49,9 +57,15 @@ static void relay_log(struct stack *stack)
     }
 }
 
+static bool must_stop(const struct stack *stack)
+{
+    return was_told_to_stop(getpid()) || was_told_to_stop(stack->nbdkit.pid) ||
+           was_told_to_stop(stack->nbdfuse.pid);
+}
+
 /*
  * Relays the log until the server makes its `ready_file`, which gives true. It gives false if the
- * server ends or the command calls the work off. Without a file, it waits for the end alone.
+ * server ends or the work is called off. Without a file, it waits for the end alone.
  */
 static bool attend(struct stack *stack, const struct server *server, const char *ready_file)
 {
@@ -66,16 +80,56 @@ static bool attend(struct stack *stack, const struct server *server, const char 
         relay_log(stack);
         if (events[0].revents != 0 || events[1].revents != 0)
             return false;
+        if (ready_file != NULL && must_stop(stack)) {
+            warnx("told to stop while opening the volume");
+            return false;
+        }
     }
     return true;
 }
 
-static void stop(struct stack *stack, const struct server *server, int signal_number)
+static void await_end(struct stack *stack, const struct server *server)
+{
+    attend(stack, server, NULL);
+    reap(server->pid);
+}
+
+/* Only before there is a device, when nothing can have been written. */
+static void abandon(struct stack *stack, const struct server *server)
 {
     if (server->pid > 0) {
-        kill(server->pid, signal_number);
-        attend(stack, server, NULL);
-        reap(server->pid);
+        kill(server->pid, SIGKILL);
+        await_end(stack, server);
+    }
+}
+
+/* Holds `device` for as long as the command wants it, and returns once nbdfuse has ended. */
+static void watch_over(struct stack *stack, const struct loop *loop, int device, pid_t command)
+{
+    struct pollfd events[] = {
+        {.fd = stack->nbdfuse.ended, .events = POLLIN},
+        {.fd = LINE, .events = POLLIN},
+        {.fd = stack->stop_signal, .events = POLLIN},
+        {.fd = stack->log[0], .events = POLLIN},
+    };
+    struct pollfd *const ended = &events[0], *const line = &events[1], *const told = &events[2];
+    bool stopping = false;
+
+    while (ended->revents == 0) {
+        poll(events, 4, WATCH_MS);
+        relay_log(stack);
+        if (line->revents != 0) {
+            close(device);
+            line->fd = -1;
+        }
+        if (!stopping && must_stop(stack)) {
+            stopping = true;
+            told->fd = -1;
+            if (getppid() == command)
+                kill(command, SIGTERM);
+        }
+        if (stopping)
+            wind_down(loop);
     }
 }
 
@@ -110,17 +164,19 @@ static void part_from_command(int line)
 }
 
 void keep_volume(const struct request *request, unsigned sector_size, struct passphrase *passphrase,
-                 int line)
+                 pid_t command, int line)
 {
     struct keeper_report report = {.status = FAILED};
-    struct stack stack = {0};
+    struct stack stack = {.failure = FAILED};
     int device = -1;
-    char ignored;
 
     part_from_command(line);
     /* The servers inherit this. Short of memory, they must not wait for their own device. */
     prctl(PR_SET_IO_FLUSHER, 1, 0, 0, 0);
-    if (pipe2(stack.log, O_CLOEXEC) != 0 || fcntl(stack.log[0], F_SETFL, O_NONBLOCK) != 0) {
+    stack.stop_signal = block_stop_signals();
+    if (stack.stop_signal < 0) {
+        warn("can't watch for signals");
+    } else if (pipe2(stack.log, O_CLOEXEC | O_NONBLOCK) != 0) { /* or a full log stalls a flush */
         warn("can't make a pipe");
     } else if (make_private_folder(&stack.folder)) {
         const int file = serve(&stack, request, passphrase);
@@ -130,14 +186,14 @@ void keep_volume(const struct request *request, unsigned sector_size, struct pas
             close(file);
         }
         if (device < 0) {
-            stop(&stack, &stack.nbdfuse, SIGKILL);
-            stop(&stack, &stack.nbdkit, SIGTERM);
+            abandon(&stack, &stack.nbdfuse);
+            abandon(&stack, &stack.nbdkit);
         }
         remove_private_folder(&stack.folder);
     }
     forget_passphrase(passphrase);
 
-    report.status = device >= 0 ? DONE : stack.saw_wrong_passphrase ? WRONG_PASSPHRASE : FAILED;
+    report.status = device >= 0 ? DONE : stack.failure;
     if (write(LINE, &report, sizeof report) < 0 && errno != EPIPE)
         warn("can't report to the command");
     if (device < 0)
@@ -145,11 +201,8 @@ void keep_volume(const struct request *request, unsigned sector_size, struct pas
 
     dup2(STDOUT_FILENO, STDERR_FILENO);
     stack.in_background = true;
-    while (read(LINE, &ignored, 1) > 0)
-        continue;
-    close(device);
-    attend(&stack, &stack.nbdfuse, NULL);
-    reap(stack.nbdfuse.pid);
-    stop(&stack, &stack.nbdkit, SIGTERM);
+    watch_over(&stack, &report.loop, device, command);
+    await_end(&stack, &stack.nbdfuse);
+    await_end(&stack, &stack.nbdkit);
     _exit(DONE);
 }

@@ -6,8 +6,9 @@
  * Each layer is held only by the one above. Once they are connected the FUSE mount is detached and
  * the private folder removed, so the plaintext has no other name and there is no state to go stale.
  * When the device's last user goes, even by a plain umount, the kernel detaches it, nbdfuse sees
- * its filesystem end, and the keeper stops nbdkit and exits. So its exit means that the lock is
- * free.
+ * its filesystem end, nbdkit sees nbdfuse leave, and the keeper exits. So its exit means that the
+ * lock is free. When it or a server is told to stop (see stop_signals.h), it sets that same chain
+ * off from the top: it sends SIGTERM to the command, if that is still there, and unmounts.
  */
 #ifndef LEA_MOUNT_KEEPER_H
 #define LEA_MOUNT_KEEPER_H
@@ -22,10 +23,11 @@ struct keeper_report {
 };
 
 /*
- * For a new child, with signals deferred. It sends one report on the socket `line`, and holds the
- * device until the other end is closed. Closing that earlier, or dying, calls the work off.
+ * For a new child of `command`, with signals deferred. It sends one report on the socket `line`,
+ * and holds the device until the other end is closed. Closing that earlier, or dying, calls the
+ * work off.
  */
 _Noreturn void keep_volume(const struct request *request, unsigned sector_size,
-                           struct passphrase *passphrase, int line);
+                           struct passphrase *passphrase, pid_t command, int line);
 
 #endif

@@ -110,6 +110,13 @@ bool find_mounted_loop(const char *folder, struct loop *loop)
     return found;
 }
 
+bool is_mounted_on(const struct loop *loop, const char *folder)
+{
+    struct loop mounted;
+
+    return find_mounted_loop(folder, &mounted) && strcmp(mounted.path, loop->path) == 0;
+}
+
 unsigned count_mounts(const struct loop *loop)
 {
     FILE *const table = setmntent("/proc/self/mounts", "re");
@@ -120,4 +127,18 @@ unsigned count_mounts(const struct loop *loop)
     if (table != NULL)
         endmntent(table);
     return count;
+}
+
+bool find_mount_point(const struct loop *loop, unsigned index, char folder[PATH_MAX])
+{
+    FILE *const table = setmntent("/proc/self/mounts", "re");
+    bool found = false;
+
+    for (const struct mntent *each; !found && (each = next_mount(table)) != NULL;) {
+        if (strcmp(each->mnt_fsname, loop->path) == 0 && index-- == 0)
+            found = snprintf(folder, PATH_MAX, "%s", each->mnt_dir) < PATH_MAX;
+    }
+    if (table != NULL)
+        endmntent(table);
+    return found;
 }

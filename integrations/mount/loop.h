@@ -2,6 +2,7 @@
 #ifndef LEA_MOUNT_LOOP_H
 #define LEA_MOUNT_LOOP_H
 
+#include <limits.h>
 #include <stdbool.h>
 #include <sys/types.h>
 
@@ -24,6 +25,12 @@ pid_t keeper_of(const struct loop *loop);
 /* Whether the topmost mount on `folder`, a canonical path, is of a loop device, and of which. */
 bool find_mounted_loop(const char *folder, struct loop *loop);
 
+/* Whether the topmost mount on `folder` is of this device. */
+bool is_mounted_on(const struct loop *loop, const char *folder);
+
 unsigned count_mounts(const struct loop *loop);
+
+/* Where the device's mount number `index` is, counting from 0 in the order of mounting. */
+bool find_mount_point(const struct loop *loop, unsigned index, char folder[PATH_MAX]);
 
 #endif

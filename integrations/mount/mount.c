@@ -7,6 +7,7 @@
 #include <sys/mount.h>
 
 #include "device.h"
+#include "diagnosis.h"
 #include "process.h"
 
 static bool run_mount(const struct request *request, const struct loop *loop)
@@ -31,24 +32,20 @@ static bool run_mount(const struct request *request, const struct loop *loop)
 enum status mount_volume(const struct request *request)
 {
     struct device device;
-    struct loop mounted;
     const enum status opened = open_device(request, &device);
 
     if (opened != DONE)
         return opened;
 
     const bool succeeded = run_mount(request, &device.loop);
-    const bool is_there =
-        find_mounted_loop(request->folder, &mounted) && strcmp(mounted.path, device.loop.path) == 0;
+    const bool is_there = is_mounted_on(&device.loop, request->folder);
 
     if (succeeded && is_there && !interrupted())
         return DONE;
     if (is_there)
         umount2(request->folder, MNT_DETACH | UMOUNT_NOFOLLOW);
     else if (!interrupted())
-        warnx("%s is not mounted. If the volume is new, give it a filesystem with "
-              "`lea-mount --run IMAGE mkfs.ext4`",
-              request->image);
+        explain_failed_mount(request, &device);
     close_device(&device);
     deliver_signals();
     return FAILED;

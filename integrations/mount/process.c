@@ -71,7 +71,6 @@ bool await_input(int fd)
 
 void become(const char *const *argv)
 {
-    unblock_signals();
     execvp(argv[0], (char *const *)argv);
 
     const int status = errno == ENOENT ? NOT_FOUND : CANNOT_EXECUTE;
@@ -84,8 +83,10 @@ int run(const char *const *argv)
 {
     const pid_t child = fork();
 
-    if (child == 0)
+    if (child == 0) {
+        unblock_signals();
         become(argv);
+    }
     if (child < 0) {
         warn("can't run %s", argv[0]);
         return CANNOT_EXECUTE;

@@ -16,7 +16,10 @@ bool interrupted(void);
 /* Waits until `fd` can be read. Returns false if a deferred signal comes first. */
 bool await_input(int fd);
 
-/* In a new child: becomes the program, which is sought on PATH, or exits as a shell would. */
+/*
+ * In a new child: becomes the program, which is sought on PATH, or exits as a shell would. Signals
+ * that are blocked stay so.
+ */
 _Noreturn void become(const char *const *argv);
 
 /* Runs a program, which a deferred signal terminates, and returns its status as a shell would. */

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "process.h"
@@ -38,7 +39,7 @@ static const char *join(const char *name, const char *value)
 static _Noreturn void become_nbdkit(const struct request *request,
                                     const struct private_folder *folder, bool passphrase_is_empty)
 {
-    const char *argv[13] = {"nbdkit", "--exit-with-parent"}, **next = argv + 2;
+    const char *argv[13] = {"nbdkit", "--foreground", "--filter=exitlast"}, **next = argv + 3;
 
     *next++ = join("--unix", folder->socket);
     *next++ = join("--pidfile", folder->nbdkit_ready);
@@ -50,7 +51,7 @@ static _Noreturn void become_nbdkit(const struct request *request,
     if (request->header != NULL)
         *next++ = join("header", request->header);
     /* libcryptsetup takes an empty pipe for a failure. */
-    *next = passphrase_is_empty ? "passphrase=" : "key-file=/dev/stdin";
+    *next = passphrase_is_empty ? "passphrase=" : "key-file=-";
 
     if (!lea_add_preload())
         err(FAILED, "can't find " LEA_PRELOAD_FILE);
@@ -67,9 +68,12 @@ bool start_nbdkit(struct server *server, const struct request *request,
         return false;
     }
 
-    const pid_t child = fork();
+    const pid_t keeper = getpid(), child = fork();
 
     if (child == 0) {
+        /* nbdkit's own --exit-with-parent sends SIGTERM, which is blocked. */
+        if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != keeper)
+            _exit(FAILED);
         dup2(key[0], STDIN_FILENO);
         dup2(log, STDERR_FILENO);
         become_nbdkit(request, folder, passphrase->length == 0);

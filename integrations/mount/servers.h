@@ -1,4 +1,8 @@
-/* Starts nbdkit and nbdfuse. Each makes its "ready" file in the private folder once it serves. */
+/*
+ * Starts nbdkit and nbdfuse. Each makes its "ready" file in the private folder once it serves.
+ * Neither needs a signal to end: nbdfuse ends with its filesystem, and nbdkit when nbdfuse has
+ * left.
+ */
 #ifndef LEA_MOUNT_SERVERS_H
 #define LEA_MOUNT_SERVERS_H
 

@@ -1,0 +1,10 @@
+/* The size that a superblock gives its filesystem, which libblkid tells only from 2.39. */
+#ifndef LEA_MOUNT_FILESYSTEM_SIZE_H
+#define LEA_MOUNT_FILESYSTEM_SIZE_H
+
+#include <stdint.h>
+
+/* In bytes, on this device. `type` is libblkid's. It is 0 for all but ext2/3/4, XFS and Btrfs. */
+uint64_t filesystem_size(int device, const char *type);
+
+#endif

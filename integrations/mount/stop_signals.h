@@ -1,0 +1,21 @@
+/*
+ * SIGTERM and its kin, in the keeper and its servers. A server that obeyed one would pull the
+ * device from under a filesystem with writes still in memory. So all three keep them blocked for
+ * life, and one that is pending in any of them asks the keeper to close the layers from the top.
+ */
+#ifndef LEA_MOUNT_STOP_SIGNALS_H
+#define LEA_MOUNT_STOP_SIGNALS_H
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+/*
+ * Blocks them here and in every program that is started from here. Returns a descriptor that can be
+ * read once this process has been sent one, or -1 with errno set.
+ */
+int block_stop_signals(void);
+
+/* Whether a process that blocks them has been sent one. Nothing announces that, so ask again. */
+bool was_told_to_stop(pid_t process);
+
+#endif
