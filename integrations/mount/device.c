@@ -4,11 +4,11 @@
 #include <err.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <libcryptsetup.h>
 #include <poll.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "header.h"
 #include "keeper.h"
 #include "medium.h"
 #include "passphrase.h"
@@ -34,11 +34,9 @@ static enum status try_lock(const char *path)
     return error == EBUSY ? BUSY : FAILED;
 }
 
-static enum status read_layout(const struct request *request, unsigned *sector_size,
-                               uint64_t *data_offset)
+static enum status read_header(const struct request *request, struct lea_header *header)
 {
-    const char *const header = request->header != NULL ? request->header : request->image;
-    struct crypt_device *volume = NULL;
+    const char *const path = request->header != NULL ? request->header : request->image;
     enum status status = try_lock(request->image);
 
     if (status == DONE && request->header != NULL)
@@ -46,17 +44,12 @@ static enum status read_layout(const struct request *request, unsigned *sector_s
     if (status != DONE)
         return status;
 
-    crypt_metadata_locking(NULL, 0); /* or loading would write, to mend a damaged copy */
-    if (crypt_init(&volume, header) == 0 && crypt_load(volume, CRYPT_LUKS, NULL) == 0) {
-        *sector_size = (unsigned)crypt_get_sector_size(volume);
-        *data_offset = crypt_get_data_offset(volume) * 512;
-    } else {
-        warnx("%s has no valid LUKS header%s", header,
-              request->header == NULL ? " (a detached one needs --header)" : "");
-        status = FAILED;
-    }
-    crypt_free(volume);
-    return status;
+    *header = lea_read_header(path);
+    if (header->version != 0)
+        return DONE;
+    warnx("%s has no valid LUKS header%s", path,
+          request->header == NULL ? " (a detached one needs --header)" : "");
+    return FAILED;
 }
 
 static enum status start_keeper(const struct request *request, unsigned sector_size,
@@ -93,9 +86,9 @@ static enum status start_keeper(const struct request *request, unsigned sector_s
 
 enum status open_device(const struct request *request, struct device *device)
 {
-    unsigned sector_size = 0;
+    struct lea_header header;
     int tries = passphrase_is_typed(request) ? TYPED_TRIES : 1;
-    enum status status = read_layout(request, &sector_size, &device->data_offset);
+    enum status status = read_header(request, &header);
 
     if (status != DONE)
         return status;
@@ -103,6 +96,10 @@ enum status open_device(const struct request *request, struct device *device)
         warnx("%s can't be written to: open it with --read-only", request->image);
         return FAILED;
     }
+
+    const unsigned sector_size = (unsigned)header.sector_size;
+
+    device->data_offset = header.data_offset;
     do {
         struct passphrase passphrase;
 

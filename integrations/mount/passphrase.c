@@ -81,6 +81,7 @@ enum status read_passphrase(const struct request *request, struct passphrase *pa
     const uint32_t flags = request->key_file == NULL ? CRYPT_KEYFILE_STOP_EOL : 0;
 
     *passphrase = (struct passphrase){0};
+    crypt_set_log_callback(NULL, NULL, NULL); /* so that it says why a key file can't be read */
     if (passphrase_is_typed(request)) {
         if (ask(request->image, passphrase))
             return DONE;
