@@ -20,7 +20,8 @@ endif()
 
 add_compile_definitions(_FILE_OFFSET_BITS=64)
 
-add_library(lea_volume_lock STATIC common/volume_lock.c)
+add_library(lea_volume_lock STATIC common/volume_lock.c common/extent.c common/extent_claim.c
+            common/file_lock.c)
 target_include_directories(lea_volume_lock PUBLIC common)
 
 add_library(lea_header STATIC common/ciphers.c common/header.c)

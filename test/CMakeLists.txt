@@ -60,6 +60,14 @@ if(LEA_ARCH STREQUAL "X86_64")
   target_link_libraries(select_backend PRIVATE lea_core)
 endif()
 
+if(TARGET lea_volume_lock)
+  add_executable(hold_volume programs/hold_volume.c)
+  target_link_libraries(hold_volume PRIVATE lea_volume_lock)
+  add_library(network_flock MODULE programs/network_flock.c)
+  set_target_properties(network_flock PROPERTIES LIBRARY_OUTPUT_DIRECTORY
+                        ${CMAKE_CURRENT_BINARY_DIR})
+endif()
+
 add_subdirectory(checker)
 if(WIN32)
   add_executable(with_command_line programs/with_command_line.c)

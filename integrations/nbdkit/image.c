@@ -16,8 +16,11 @@ static bool hold_and_measure(struct lea_image *image)
 {
     struct stat status;
 
-    image->lock = lea_lock_volume(image->path);
-    if (image->lock < 0 || fstat(image->lock, &status) != 0)
+    image->lock = lea_lock_volume_to_serve(image->path);
+    if (image->lock < 0)
+        return false;
+    image->file = open(image->path, O_RDONLY | O_CLOEXEC);
+    if (image->file < 0 || fstat(image->file, &status) != 0)
         return false;
     if (S_ISBLK(status.st_mode)) {
         image->claim = open(image->path, O_RDONLY | O_EXCL | O_CLOEXEC);
@@ -25,15 +28,15 @@ static bool hold_and_measure(struct lea_image *image)
             return false;
     }
 
-    const off_t size = lseek(image->lock, 0, SEEK_END);
+    const off_t size = lseek(image->file, 0, SEEK_END);
 
     image->size = (uint64_t)size;
-    return size >= 0 && pread(image->lock, image->start, sizeof image->start, 0) >= 0;
+    return size >= 0 && pread(image->file, image->start, sizeof image->start, 0) >= 0;
 }
 
 bool lea_image_open(struct lea_image *image, const char *path)
 {
-    *image = (struct lea_image){.path = realpath(path, NULL), .lock = -1, .claim = -1};
+    *image = (struct lea_image){.path = realpath(path, NULL), .lock = -1, .file = -1, .claim = -1};
     if (image->path != NULL && hold_and_measure(image))
         return true;
     nbdkit_error("%s: %s", path, lea_lock_error(errno));
@@ -46,6 +49,8 @@ void lea_image_close(struct lea_image *image)
         return;
     if (image->claim >= 0)
         close(image->claim);
+    if (image->file >= 0)
+        close(image->file);
     if (image->lock >= 0)
         close(image->lock);
     free(image->path);
@@ -56,6 +61,6 @@ bool lea_image_is_in_place(const struct lea_image *image)
 {
     struct stat locked, named;
 
-    return fstat(image->lock, &locked) == 0 && stat(image->path, &named) == 0 &&
+    return fstat(image->file, &locked) == 0 && stat(image->path, &named) == 0 &&
            locked.st_dev == named.st_dev && locked.st_ino == named.st_ino;
 }

@@ -11,6 +11,7 @@
 struct lea_image {
     char *path; /* absolute, and NULL while the image is closed */
     int lock;
+    int file;  /* read-only */
     int claim; /* on a block device, which keeps the kernel from mapping it; otherwise -1 */
     uint64_t size;
     uint8_t start[LEA_IMAGE_START_SIZE]; /* padded with zeros */
