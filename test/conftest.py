@@ -13,6 +13,7 @@ import pytest
 from support.backends import BACKENDS, chosen_backend
 from support.ciphers import need_settled_aes
 from support.desk import open_desk
+from support.cryptsetups import NEWER, with_cryptsetup_of
 from support.evp import Evp
 from support.oracle import Oracle
 from support.platforms import PLATFORMS, target_on
@@ -61,6 +62,11 @@ def pytest_generate_tests(metafunc):
     runnable = [each for each in BACKENDS if each.runs_here()]
     variants = {None: variants_of(runnable, metafunc.config.getoption("openssl_prefix"))}
     fixtures = [name for name in variants[None] if name in metafunc.fixturenames]
+    if metafunc.definition.get_closest_marker("every_cryptsetup"):
+        slow = pytest.mark.slow
+        newer = [pytest.param(release, id=name, marks=slow) for name, release in NEWER.items()]
+        cases = [pytest.param(None, id="system"), *newer]
+        metafunc.parametrize("target", cases, indirect=True, scope="module")
     marker = metafunc.definition.get_closest_marker("every_platform")
     if not marker or "target" not in metafunc.fixturenames:
         for fixture in fixtures:
@@ -124,9 +130,12 @@ def native(pytestconfig):
 
 @pytest.fixture(scope="session")
 def target(request, native):
-    """The native target. A test marked every_platform gets each of support/platforms.py too."""
-    platform = getattr(request, "param", None)
-    return target_on(platform, native) if platform else native
+    """The native target. A test marked every_platform gets each of support/platforms.py too,
+    and one marked every_cryptsetup each of support/cryptsetups.py."""
+    choice = getattr(request, "param", None)
+    if isinstance(choice, str):
+        return with_cryptsetup_of(native, choice)
+    return target_on(choice, native) if choice else native
 
 
 @functools.cache

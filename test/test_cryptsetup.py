@@ -1,9 +1,6 @@
 """lea-cryptsetup on real volumes: every format, through every action that runs the cipher."""
 
-import os
 import random
-import signal
-import time
 from dataclasses import replace
 
 import pytest
@@ -14,13 +11,15 @@ from support.volumes import (
     ESSIV,
     HEADER_SIZE,
     MIB,
-    OFFLINE,
     XTS,
     Format,
     Volume,
-    disk_tool,
+    lea_cryptsetup,
     need_kernel_without_lea,
+    stock_cryptsetup,
 )
+
+pytestmark = pytest.mark.every_cryptsetup
 
 CIPHERS = [(XTS, 256), (XTS, 384), (XTS, 512), (ESSIV, 128), (ESSIV, 192), (ESSIV, 256)]
 LUKS1 = [Format(cipher, bits, 512, 1) for cipher, bits in CIPHERS]
@@ -117,61 +116,46 @@ def test_a_disk_is_encrypted_and_decrypted_with_its_header_inside(target, oracle
     assert image.read_bytes()[: len(text)] == text
 
 
-def kill_once_past(volume, arguments, position, delay):
-    """Kills a conversion soon after it rewrites `position`. Returns False if it finished first."""
-    with volume.image.open("rb", buffering=0) as file:
-        old = os.pread(file.fileno(), 16, position)
-        command = [disk_tool(volume.target, "lea-cryptsetup"), "reencrypt", *volume.arguments]
-        with volume.target.start(*command, *arguments, start_new_session=True) as process:
-            while os.pread(file.fileno(), 16, position) == old:
-                assert process.poll() is None or os.pread(file.fileno(), 16, position) != old
-                time.sleep(0.0002)
-            time.sleep(delay)
-            if process.returncode is None:
-                os.killpg(process.pid, signal.SIGKILL)
-    assert process.returncode in (0, -signal.SIGKILL)
-    return process.returncode != 0 and b"online-reencrypt" in volume.run("luksDump").stdout
-
-
 @pytest.mark.parametrize(
-    ("old", "new", "kills"),
+    ("old", "options", "bits"),
     [
-        pytest.param(ESSIV, AES, 1, id="once"),
-        pytest.param(AES, XTS, 10, id="aes-to-lea", marks=pytest.mark.slow),
-        pytest.param(ESSIV, AES, 10, id="lea-to-aes", marks=pytest.mark.slow),
-        pytest.param(XTS, ESSIV, 10, id="lea-to-lea", marks=pytest.mark.slow),
+        (Format(XTS, 256), f"-c {XTS} -s 512", 512),
+        (Format(XTS, 512), "-s 384", 384),
+        (Format(XTS, 256), "--new-key-size 512", 512),
+        (Format(ESSIV, 128), f"-c {XTS} -s 128 --new-key-size 384", 384),
+        (Format(XTS, 256), "", 256),
+        (Format(AES, 256), f"-c {XTS}", 512),
+        (Format(AES, 512), f"-c {ESSIV}", 256),
+        (Format(AES, 256), f"-c {AES} -s 512", 512),
     ],
+    ids=str,
 )
-def test_a_conversion_killed_at_seeded_points_loses_nothing(target, oracle, image, old, new, kills):
-    rng = random.Random(4)
-    text = rng.randbytes(MIB)
-    volume = encrypt_in_place(target, image, Format(old, 256, 4096), text)
-    volume.run("reencrypt", "--init-only", *Format(new, 256, 4096).options)
-    resume = (OFFLINE, "--resume-only", "--hotzone-size=16k")
+def test_a_new_keys_size_is_the_same_on_every_version(target, image, old, options, bits):
+    volume = Volume.create(target, image, old, size=4096)
+    volume.run("reencrypt", *options.split(), *CHEAP_PBKDF)
+    assert len(volume.key()) * 8 == bits
 
-    for _ in range(kills):
-        saved = {path: path.read_bytes() for path in (volume.image, volume.header)}
-        done = volume.layout().converted
-        position = done + rng.randrange((len(text) - done) // 8)
-        delay = rng.uniform(0, 0.002)
-        # On a busy machine the conversion can outrun the kill. Then that point is tried again.
-        for _ in range(20):
-            if kill_once_past(volume, resume, position, delay):
-                break
-            for path, contents in saved.items():
-                path.write_bytes(contents)
-        else:
-            pytest.fail("the conversion always finished before it could be killed")
-        volume.run("repair")  # which also shows that the lock died with the process
-        assert set(volume.layout().keyslot_ciphers) == {AES}
 
-    volume.run("reencrypt", "--resume-only")
-    assert volume.layout().cipher == new
-    assert_stock_can_open(volume)
-    if new != AES:
-        assert volume.read_plaintext(oracle) == text
-    volume.run("reencrypt", "--decrypt")
-    assert image.read_bytes() == text
+def test_decrypting_after_one_conversion_works_or_says_how(target, oracle, image):
+    volume = Volume.create(target, image, size=len(TEXT))
+    volume.run("reencrypt", *CHEAP_PBKDF)
+    volume.write_plaintext(oracle, TEXT)
+    decrypt = ("reencrypt", "--decrypt", "--header", image.with_name("exported"))
+    if b"--new-key-size" not in target.run(stock_cryptsetup(target), "--usage").stdout:
+        with volume.unchanged():
+            assert b"once more" in volume.run(*decrypt, check=False).stderr
+        volume.run("reencrypt", *CHEAP_PBKDF)
+    volume.run(*decrypt)
+    assert image.read_bytes()[: len(TEXT)] == TEXT
+
+
+def test_a_tokens_text_is_not_taken_for_the_headers(target, image):
+    volume = Volume.create(target, image, Format(), *LEA_KEYSLOT)
+    token = b'{"type":"note","keyslots":[],"digests":{"1":{}},"segments":{}}'
+    lea_cryptsetup(target, "token", "import", image, input=token)
+    refusal = volume.run("convert", "--type=luks1", check=False).stderr
+    assert b"token" in refusal
+    assert b"once more" not in refusal
 
 
 @pytest.mark.parametrize("opt_in", [LEA_KEYSLOT, ("--allow-lea-keyslots",)], ids=["cipher", "flag"])

@@ -29,6 +29,8 @@ from support.volumes import (
     stock_cryptsetup,
 )
 
+pytestmark = pytest.mark.every_cryptsetup
+
 BUSY = 5
 PRELOAD = "lea-cryptsetup-preload.so"
 
@@ -68,7 +70,7 @@ def waiting_for_passphrase(volume, *args):
         # A pipe holds less than this, so the write ends only when cryptsetup is reading.
         process.stdin.write(bytes(1 << 18))
         process.stdin.flush()
-        assert Path(f"/proc/{process.pid}/exe").samefile(stock_cryptsetup())
+        assert Path(f"/proc/{process.pid}/exe").samefile(stock_cryptsetup(volume.target))
         yield process
         process.kill()
 
@@ -173,10 +175,30 @@ def test_the_preload_hides_from_children(target, others):
 def test_output_and_status_are_cryptsetups(volume, line):
     ours = run_line(volume, line)
     stock = volume.target.with_env(LC_ALL="C").run(
-        stock_cryptsetup(), *line.split(), cwd=volume.image.parent, check=False
+        stock_cryptsetup(volume.target), *line.split(), cwd=volume.image.parent, check=False
     )
     assert ours.returncode == stock.returncode
     assert (ours.stdout, ours.stderr) == (stock.stdout, stock.stderr)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "luksFormat -q --label !#:+ v.key v.img v.key",
+        "luksFormat -q --hidden v.img v.key",
+    ],
+)
+def test_a_line_that_only_cryptsetup_can_read_is_not_run(volume, tmp_path, line):
+    """The stand-in has an option that its usage doesn't list."""
+    stand_in = tmp_path / "cryptsetup"
+    stand_in.write_text(
+        f'#!/bin/bash\nexec {stock_cryptsetup(volume.target)} "${{@/#--hidden/--batch-mode}}"\n'
+    )
+    stand_in.chmod(0o755)
+    with volume.unchanged():
+        result = run_line(replace(volume, target=volume.target.with_env(PATH=tmp_path)), line)
+    assert result.returncode == 1
+    assert b"wasn't run" in result.stderr
 
 
 def test_help_adds_our_option_to_cryptsetups(volume):
@@ -217,6 +239,8 @@ def test_a_closed_stderr_is_not_replaced_by_the_volume(volume):
         (f"luksFormat -c {XTS} -s 128", "256, 384 or 512"),
         (f"reencrypt -c {ESSIV} -s 512", "128, 192 or 256"),
         (f"luksAddKey --keyslot-cipher {XTS} --keyslot-key-size 64", "256, 384 or 512"),
+        ("reencrypt -s 128", "256, 384 or 512"),
+        ("reencrypt --new-key-size 128", "256, 384 or 512"),
         ("luksFormat -c lea", f"use {XTS}"),
         ("luksFormat -c LEA-XTS-PLAIN64", f"use {XTS}"),
         ("luksFormat -c lea-256-xts", f"use {XTS}"),
@@ -289,7 +313,7 @@ def copy_of_build(target, folder, *names):
 def test_a_build_folder_can_move_to_an_awkward_path(target, volume, tmp_path):
     program = copy_of_build(target, tmp_path / "my build: 2", PRELOAD, "lea.so")
     (tmp_path / "cryptsetup").symlink_to(program)
-    first_on_path = target.with_env(OPENSSL_MODULES=None, PATH=f"{tmp_path}:{os.environ['PATH']}")
+    first_on_path = target.with_env(OPENSSL_MODULES=None, PATH=f"{tmp_path}:{target.env['PATH']}")
     assert format_with("cryptsetup", volume, first_on_path).returncode == 0
     assert volume.layout().cipher == ESSIV
 
@@ -326,7 +350,7 @@ def test_a_failed_proof_leaves_the_disk_alone(target, volume, tmp_path, present)
 )
 def test_the_proof_catches_a_cryptsetup_that_misbehaves(target, volume, tmp_path, script, fault):
     need_kernel_without_lea()
-    body = script.format(stock=stock_cryptsetup(), preload=f"'{disk_tool(target, PRELOAD)}'")
+    body = script.format(stock=stock_cryptsetup(target), preload=f"'{disk_tool(target, PRELOAD)}'")
     (tmp_path / "cryptsetup").write_text(f"#!/bin/sh\n{body}\n")
     (tmp_path / "cryptsetup").chmod(0o755)
     program = disk_tool(target, "lea-cryptsetup")

@@ -1,13 +1,12 @@
 """The distributors' patch, in a cryptsetup built from Debian's source."""
 
-import os
 import random
 import shutil
 from dataclasses import replace
 
 import pytest
 
-from support import apt
+from support import apt, cryptsetups
 from support.target import ROOT
 from support.tools import need
 from support.volumes import (
@@ -22,15 +21,12 @@ from support.volumes import (
 )
 
 PATCH = ROOT / "integrations" / "cryptsetup" / "cryptsetup-lea.patch"
-LEFT_OUT = ["asciidoc", "ssh-token", "nls", "static", "dependency-tracking"]
 
 
 def build_patched(target, tree):
     shutil.copytree(apt.source("cryptsetup"), tree, symlinks=True)
     target.run(need("patch"), "-p1", "--fuzz=0", "--input", PATCH, cwd=tree)
-    target.run(need("autoreconf"), "--force", "--install", cwd=tree)
-    target.run("./configure", "CFLAGS=-O0", *(f"--disable-{part}" for part in LEFT_OUT), cwd=tree)
-    target.run(need("make"), f"-j{os.cpu_count()}", "cryptsetup", cwd=tree)
+    cryptsetups.build(target, tree)
     return tree / "cryptsetup"
 
 

@@ -71,44 +71,51 @@ json_object *lea_header_metadata(struct crypt_device *device)
     return crypt_dump_json(device, &text, 0) == 0 ? json_tokener_parse(text) : NULL;
 }
 
-/* Whether the first segment has the key, the cipher and the place of the one with this flag. */
-static bool data_is_like(json_object *metadata, const char *flag)
+static bool is_data(json_object *segment)
 {
-    static const char *const fields[] = {"type", "offset", "encryption", "sector_size"};
-    const char *id = lea_segment_flagged(metadata, flag);
-
-    for (size_t i = 0; i < sizeof fields / sizeof *fields; i++) {
-        if (!json_object_equal(lea_member(lea_segment(metadata, "0"), fields[i]),
-                               lea_member(lea_segment(metadata, id), fields[i])))
-            return false;
-    }
-    return lea_digest_of_segment(metadata, "0") == lea_digest_of_segment(metadata, id);
+    return segment != NULL && !lea_lists(segment, "flags", LEA_OLD_FORM) &&
+           !lea_lists(segment, "flags", LEA_NEW_FORM) &&
+           !lea_lists(segment, "flags", LEA_MOVED_DATA);
 }
 
-/*
- * A conversion records the data's old and new forms in "backup" segments, after the real ones. The
- * data is a single segment only before the first step, after the last, or within an only step.
- */
-static bool is_converted(json_object *metadata, const struct lea_header *header)
+/* Whether a segment has the key and the cipher of the one with this flag. */
+static bool has_form(json_object *metadata, const char *id, const char *flag)
 {
-    return !header->has_several_segments &&
-           lea_segment_flagged(metadata, "in-reencryption") == NULL &&
-           data_is_like(metadata, "backup-final") && !data_is_like(metadata, "backup-previous");
+    static const char *const fields[] = {"type", "encryption", "sector_size"};
+    const char *model = lea_segment_flagged(metadata, flag);
+
+    for (size_t i = 0; i < sizeof fields / sizeof *fields; i++) {
+        if (!json_object_equal(lea_member(lea_segment(metadata, id), fields[i]),
+                               lea_member(lea_segment(metadata, model), fields[i])))
+            return false;
+    }
+    return lea_digest_of_segment(metadata, id) == lea_digest_of_segment(metadata, model);
+}
+
+/* The segment that a step is rewriting is listed in its new form. */
+static enum lea_conversion stage_of(json_object *metadata, const struct lea_header *header)
+{
+    json_object_iter each;
+
+    json_object_object_foreachC (lea_member(metadata, "segments"), each) {
+        if (is_data(each.val) && (!has_form(metadata, each.key, LEA_NEW_FORM) ||
+                                  has_form(metadata, each.key, LEA_OLD_FORM)))
+            return LEA_CONVERTING;
+    }
+    if (lea_segment_flagged(metadata, "in-reencryption") != NULL)
+        return LEA_IN_LAST_STEP;
+    return header->has_several_segments ? LEA_CONVERTING : LEA_CONVERTED;
 }
 
 /* What the API doesn't tell: it has only a conversion's new cipher, and an IV offset of 0. */
 static void read_segments(json_object *metadata, struct lea_header *header)
 {
-    json_object *second = lea_segment(metadata, "1");
     json_object_iter each;
 
     header->fixed_size = lea_number(lea_segment(metadata, "0"), "size");
     header->iv_tweak = lea_number(lea_segment(metadata, "0"), "iv_tweak");
     header->has_integrity = lea_member(lea_segment(metadata, "0"), "integrity") != NULL;
-    header->has_several_segments = second != NULL &&
-                                   !lea_lists(second, "flags", "backup-previous") &&
-                                   !lea_lists(second, "flags", "backup-final") &&
-                                   !lea_lists(second, "flags", "backup-moved-segment");
+    header->has_several_segments = is_data(lea_segment(metadata, "1"));
     json_object_object_foreachC (lea_member(metadata, "segments"), each) {
         if (lea_is_named_by(json_object_get_string(lea_member(each.val, "encryption"))))
             header->lea_data = true;
@@ -133,7 +140,7 @@ static bool read_luks2(struct crypt_device *device, struct lea_header *header)
     header->has_digest_zero = lea_lists(lea_member(lea_member(metadata, "digests"), "0"), //
                                         "segments", "0");
     if ((required & converting) != 0)
-        header->conversion = is_converted(metadata, header) ? LEA_CONVERTED : LEA_CONVERTING;
+        header->conversion = stage_of(metadata, header);
     json_object_put(metadata);
     return true;
 }

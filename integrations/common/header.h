@@ -12,10 +12,16 @@ struct json_object;
 /* LUKS counts offsets and IVs in these, whatever the sector size. */
 #define LEA_LUKS_UNIT 512
 
+/* The flags of the segments in which a conversion keeps its notes, after those of the data. */
+#define LEA_OLD_FORM "backup-previous"
+#define LEA_NEW_FORM "backup-final"
+#define LEA_MOVED_DATA "backup-moved-segment"
+
 enum lea_conversion {
     LEA_NO_CONVERSION,
     LEA_CONVERTING,
-    LEA_CONVERTED, /* all the data is in its new form, but the header still says "in progress" */
+    LEA_IN_LAST_STEP, /* it was killed while it rewrote the last of the data */
+    LEA_CONVERTED,    /* all the data is in its new form, but the header still says "in progress" */
 };
 
 struct lea_header {

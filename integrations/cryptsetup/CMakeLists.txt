@@ -7,13 +7,18 @@ add_executable(lea-cryptsetup
   action.c
   advice.c
   command.c
+  header_file.c
   kernel.c
+  key_size.c
+  killed_early.c
+  killed_late.c
   main.c
   program.c
   proof.c
-  report.c)
+  report.c
+  scratch.c)
 target_compile_definitions(lea-cryptsetup PRIVATE LEA_VERSION="${PROJECT_VERSION}")
-target_link_libraries(lea-cryptsetup PRIVATE lea_header lea_siblings lea_volume_lock)
+target_link_libraries(lea-cryptsetup PRIVATE lea_header lea_siblings lea_volume_lock OpenSSL::Crypto)
 add_dependencies(lea-cryptsetup ${LEA_MODULE_TARGET} lea-cryptsetup-preload)
 
 if(LEA_INSTALL)

@@ -4,6 +4,7 @@
 #include <ctype.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "report.h"
 
@@ -35,7 +36,7 @@ static const char *path_of(const char *device)
 
 static bool is_on_a_mapping(const struct command *command)
 {
-    return is_one_of(word(command, 0), ON_A_MAPPING) ||
+    return action_is(command, ON_A_MAPPING) ||
            (option(command, "refresh") && command->word_count == 2);
 }
 
@@ -44,9 +45,8 @@ static enum effect effect_of(const struct command *command)
 {
     const char *name = word(command, 0);
 
-    if (command->malformed || command->word_count == 0 || is_one_of(name, "benchmark") ||
-        option(command, "help") || option(command, "usage") || option(command, "version") ||
-        option(command, "test-args"))
+    if (command->word_count == 0 || is_one_of(name, "benchmark") || option(command, "help") ||
+        option(command, "usage") || option(command, "version") || option(command, "test-args"))
         return EFFECT_NONE;
     if (is_on_a_mapping(command) || is_one_of(name, READING))
         return EFFECT_READS;
@@ -59,9 +59,16 @@ static enum effect effect_of(const struct command *command)
     return EFFECT_WRITES;
 }
 
+const char *header_holder(const struct action *action)
+{
+    /* `reencrypt --decrypt` names a header file that it has yet to export from the device. */
+    return action->header != NULL && access(action->header, F_OK) == 0 ? action->header
+                                                                       : action->device;
+}
+
 struct action action_of(const struct command *command)
 {
-    const size_t position = is_one_of(word(command, 0), "create token") ? 2 : 1;
+    const size_t position = action_is(command, "create token") ? 2 : 1;
 
     return (struct action){
         .effect = effect_of(command),

@@ -22,4 +22,7 @@ struct action {
 
 struct action action_of(const struct command *command);
 
+/* The path that the header is at now, or NULL if the volume goes by its mapping's name. */
+const char *header_holder(const struct action *action);
+
 #endif

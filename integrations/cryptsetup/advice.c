@@ -7,6 +7,7 @@
 
 #include "ciphers.h"
 #include "kernel.h"
+#include "key_size.h"
 #include "report.h"
 
 #define ALLOW "--" ALLOW_LEA_KEYSLOTS_OPTION
@@ -15,11 +16,6 @@
     "an LEA keyslot, even on a kernel with LEA. lea-cryptsetup and lea-mount can."
 #define TO_AES "`lea-cryptsetup luksConvertKey DEVICE` turns a passphrase's keyslot into AES."
 #define NO_KERNEL_LEA "this kernel has no LEA (if it is a module, load it with modprobe)"
-
-static bool action_is(const struct command *command, const char *names)
-{
-    return is_one_of(word(command, 0), names);
-}
 
 bool allows_lea_keyslots(const struct command *command)
 {
@@ -85,7 +81,18 @@ static void advise_on_reencrypt(const struct command *command, const struct acti
     const bool lea_data = header->lea_data || lea_is_named_by(option(command, "cipher"));
     const bool is_online = option(command, "active-name") || command->word_count > 2 ||
                            (kernel_holds(action->device) && !option(command, "init-only"));
+    const bool is_new = header->conversion == LEA_NO_CONVERSION;
 
+    if (option(command, "cipher"))
+        check_cipher(option(command, "cipher"), new_key_size(command));
+    else if (is_new && lea_find_cipher(header->cipher) != NULL)
+        check_cipher(header->cipher, new_key_size(command));
+    if (is_new && header->version == 2 && header->data_offset != 0 && option(command, "decrypt") &&
+        !header->has_digest_zero && !has_new_key_options(command))
+        fail(
+            EXIT_REFUSED,
+            "before version 2.8, cryptsetup decrypts only after an even number of re-encryptions.\n"
+            "First run `lea-cryptsetup reencrypt DEVICE` once more. Nothing was changed.");
     /* cryptsetup would find this out after marking the header as unusable, or as in progress. */
     if (lea_data && (header->version == 1 || asks_for_luks1(command)) && !kernel_has_lea())
         fail(EXIT_REFUSED,
@@ -132,7 +139,7 @@ void advise(const struct command *command, const struct action *action,
     const char *cipher = option(command, "cipher");
 
     check_cipher(option(command, "keyslot-cipher"), option(command, "keyslot-key-size"));
-    if (action_is(command, "luksFormat reencrypt"))
+    if (action_is(command, "luksFormat"))
         check_cipher(cipher, option(command, "key-size"));
     if (action_is(command, "reencrypt"))
         advise_on_reencrypt(command, action, header);

@@ -3,18 +3,21 @@
  * that is read from `cryptsetup --usage`, whose entries look like [-q|--batch-mode] and
  * [--header=STRING] in every language.
  */
-#define _GNU_SOURCE /* strndup */
+#define _GNU_SOURCE /* asprintf, strndup */
 #include "command.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "program.h"
 #include "report.h"
 
+static const char own_usage[] =
+    "[--" ALLOW_LEA_KEYSLOTS_OPTION "] [--" NEW_KEY_SIZE_OPTION "=BITS]";
+
 struct parser {
     struct command command;
-    char *usage;
     char **next; /* the first argument not yet read */
 };
 
@@ -42,12 +45,20 @@ static bool takes_value(const char *entry)
     return entry[strcspn(entry, "=]")] == '=';
 }
 
-static void record(struct command *command, const char *entry, const char *value)
+static void append(struct command *command, struct option_value given)
 {
     command->options = allocated(
         reallocarray(command->options, command->option_count + 1, sizeof *command->options));
-    command->options[command->option_count++] =
-        (struct option_value){allocated(strndup(entry, strcspn(entry, "=]"))), value};
+    command->options[command->option_count++] = given;
+}
+
+static void record(struct command *command, const char *entry, const char *value)
+{
+    const char *name = allocated(strndup(entry, strcspn(entry, "=]")));
+
+    append(command, (struct option_value){name, value, !takes_value(entry)});
+    /* popt replaces this with one of the operands. */
+    command->malformed = command->malformed || strstr(value, "!#:+") != NULL;
 }
 
 /* `attached` is the rest of the option's own argument: "", "=VALUE" or, after a letter, "VALUE". */
@@ -64,8 +75,10 @@ static void read_value(struct parser *parser, const char *entry, const char *att
 static void read_long(struct parser *parser, const char *text)
 {
     const size_t length = strcspn(text, "=");
-    const char *entry = find_long(parser->usage, text, length);
+    const char *entry = find_long(parser->command.usage, text, length);
 
+    if (entry == NULL)
+        entry = find_long(own_usage, text, length);
     if (entry != NULL && takes_value(entry))
         read_value(parser, entry, text + length);
     else if (entry != NULL && text[length] == '\0')
@@ -77,7 +90,7 @@ static void read_long(struct parser *parser, const char *text)
 static void read_bundle(struct parser *parser, const char *letters)
 {
     for (; *letters != '\0'; letters++) {
-        const char *entry = find_short(parser->usage, *letters);
+        const char *entry = find_short(parser->command.usage, *letters);
 
         if (entry == NULL) {
             parser->command.malformed = true;
@@ -106,36 +119,70 @@ struct command parse_command(const char *cryptsetup, int argc, char **argv)
 {
     const bool words_end_options =
         getenv("POSIXLY_CORRECT") != NULL || getenv("POSIX_ME_HARDER") != NULL;
-    struct parser parser = {.usage = read_usage(cryptsetup), .next = argv + (argc > 0)};
+    struct parser parser = {.command = {.cryptsetup = cryptsetup, .usage = read_usage(cryptsetup)},
+                            .next = argv + (argc > 0)};
     struct command *command = &parser.command;
     bool options_ended = false;
-    size_t kept = 0;
 
-    command->argv = allocated(calloc((size_t)argc + 2, sizeof *command->argv));
     command->words = allocated(calloc((size_t)argc + 1, sizeof *command->words));
-    command->argv[kept++] = cryptsetup;
     while (*parser.next != NULL) {
-        char **first = parser.next++;
-        const char *text = *first;
+        const char *text = *parser.next++;
 
         if (options_ended || text[0] != '-' || text[1] == '\0') {
             command->words[command->word_count++] = text;
             options_ended = options_ended || words_end_options;
         } else if (strcmp(text, "--") == 0) {
             options_ended = true;
-        } else if (strcmp(text, "--" ALLOW_LEA_KEYSLOTS_OPTION) == 0) {
-            record(command, ALLOW_LEA_KEYSLOTS_OPTION, "");
-            continue;
         } else if (text[1] == '-') {
             read_long(&parser, text + 2);
         } else {
             read_bundle(&parser, text + 1);
         }
-        while (first < parser.next)
-            command->argv[kept++] = *first++;
     }
-    free(parser.usage);
     return *command;
+}
+
+const char **arguments_of(const struct command *command)
+{
+    const size_t most = 2 * command->option_count + command->word_count + 3;
+    const char **argv = allocated(calloc(most, sizeof *argv)), **next = argv;
+
+    *next++ = command->cryptsetup;
+    for (size_t i = 0; i < command->option_count; i++) {
+        const struct option_value *given = &command->options[i];
+        char *spelled = NULL;
+
+        if (strcmp(given->name, ALLOW_LEA_KEYSLOTS_OPTION) == 0)
+            continue;
+        if (asprintf(&spelled, "--%s", given->name) < 0)
+            fail(EXIT_NO_MEMORY, "out of memory");
+        *next++ = spelled;
+        if (!given->is_flag)
+            *next++ = given->value;
+    }
+    *next++ = "--";
+    memcpy(next, command->words, command->word_count * sizeof *next);
+    return argv;
+}
+
+struct command with_option(const struct command *command, const char *name, const char *value)
+{
+    struct command copy = *command;
+
+    copy.options = NULL;
+    copy.option_count = 0;
+    for (size_t i = 0; i < command->option_count; i++) {
+        if (strcmp(command->options[i].name, name) != 0)
+            append(&copy, command->options[i]);
+    }
+    if (value != NULL)
+        append(&copy, (struct option_value){name, value, false});
+    return copy;
+}
+
+bool cryptsetup_takes(const struct command *command, const char *name)
+{
+    return find_long(command->usage, name, strlen(name)) != NULL;
 }
 
 const char *option(const struct command *command, const char *name)
@@ -162,4 +209,9 @@ bool is_one_of(const char *wanted, const char *list)
         list += length + (list[length] == ' ');
     }
     return false;
+}
+
+bool action_is(const struct command *command, const char *list)
+{
+    return is_one_of(word(command, 0), list);
 }

@@ -6,30 +6,43 @@
 #include <stddef.h>
 
 #define ALLOW_LEA_KEYSLOTS_OPTION "allow-lea-keyslots"
+#define NEW_KEY_SIZE_OPTION "new-key-size" /* ours, until cryptsetup 2.8 */
 
 struct option_value {
-    char *name;        /* the long name, without dashes */
+    const char *name;  /* the long name, without dashes */
     const char *value; /* "" for a flag */
+    bool is_flag;
 };
 
+/* Its parts are never freed. */
 struct command {
-    const char **argv; /* cryptsetup's path, then the arguments without our own option */
+    const char *cryptsetup; /* its path */
+    const char *usage;
     struct option_value *options;
     size_t option_count;
     const char **words; /* the action and its operands */
     size_t word_count;
-    bool malformed; /* cryptsetup will reject it */
+    bool malformed; /* we can't tell what cryptsetup would do with it */
 };
 
 struct command parse_command(const char *cryptsetup, int argc, char **argv);
 
+/* A command line for cryptsetup, spelled so that it can't read it otherwise than we did. */
+const char **arguments_of(const struct command *command);
+
 /* An option's last value, or NULL if it wasn't given. */
 const char *option(const struct command *command, const char *name);
+
+/* A copy in which an option that takes a value has only this one or, for NULL, is absent. */
+struct command with_option(const struct command *command, const char *name, const char *value);
+
+bool cryptsetup_takes(const struct command *command, const char *name);
 
 /* Word 0 is the action. Past the last word this is "". */
 const char *word(const struct command *command, size_t index);
 
 /* Whether a word is among those of a list, which are separated by spaces. */
 bool is_one_of(const char *wanted, const char *list);
+bool action_is(const struct command *command, const char *list);
 
 #endif

@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "action.h"
@@ -14,6 +15,9 @@
 #include "ciphers.h"
 #include "command.h"
 #include "header.h"
+#include "key_size.h"
+#include "killed_early.h"
+#include "killed_late.h"
 #include "preload.h"
 #include "program.h"
 #include "proof.h"
@@ -54,14 +58,10 @@ static struct lea_header header_of(const struct command *command, const struct a
 {
     const char *mapping = option(command, "active-name");
 
-    if (is_one_of(word(command, 0), "luksFormat"))
+    if (action_is(command, "luksFormat"))
         return lea_read_header(NULL);
-
-    /* `reencrypt --decrypt` names a header file that it has yet to export from the device. */
-    if (action->header != NULL && access(action->header, F_OK) == 0)
-        return lea_read_header(action->header);
-    if (action->device != NULL)
-        return lea_read_header(action->device);
+    if (header_holder(action) != NULL)
+        return lea_read_header(header_holder(action));
     return lea_read_header_of_mapping(mapping != NULL ? mapping : word(command, 1));
 }
 
@@ -79,46 +79,76 @@ static bool needs_no_cipher(const struct command *command)
 static bool involves_lea(const struct command *command, const struct lea_header *header)
 {
     /* A header too damaged to read could be LEA's. */
-    const bool is_hidden = header->version == 0 && is_one_of(word(command, 0), "repair");
+    const bool is_hidden = header->version == 0 && action_is(command, "repair");
 
     return header->lea_data || header->lea_keyslots != 0 || is_hidden ||
            lea_is_named_by(option(command, "cipher")) ||
            lea_is_named_by(option(command, "keyslot-cipher"));
 }
 
-/* Returns whether cryptsetup needs the preload. */
-static bool prepare(const struct command *command)
+static void get_ready_for_lea(const struct command *command, const struct action *action,
+                              const struct lea_header *header)
 {
-    const struct action action = action_of(command);
-
-    if (action.effect == EFFECT_NONE || (action.effect == EFFECT_READS && needs_no_cipher(command)))
-        return false;
-    if (action.effect != EFFECT_READS)
-        lock_volume(&action);
-
-    const struct lea_header header = header_of(command, &action);
-
-    if (!involves_lea(command, &header))
-        return false;
-    advise(command, &action, &header);
+    advise(command, action, header);
     unsetenv(ALLOW_LEA_KEYSLOTS_VARIABLE);
-    prove_lea(command->argv[0]);
+    prove_lea(command->cryptsetup);
     if (allows_lea_keyslots(command) && setenv(ALLOW_LEA_KEYSLOTS_VARIABLE, "1", 1) != 0)
         fail(EXIT_NO_MEMORY, "out of memory");
-    return true;
+}
+
+static _Noreturn void carry_out(const struct command *given)
+{
+    const struct action action = action_of(given);
+
+    if (action.effect == EFFECT_NONE || (action.effect == EFFECT_READS && needs_no_cipher(given)))
+        become(arguments_of(given), false);
+    if (action.effect != EFFECT_READS)
+        lock_volume(&action);
+    handle_early_kill(given, &action);
+
+    const struct lea_header header = header_of(given, &action);
+    const bool with_preload = involves_lea(given, &header);
+
+    if (with_preload)
+        get_ready_for_lea(given, &action, &header);
+    handle_late_kill(given, &action, &header, with_preload);
+
+    const struct command sized = with_key_size_in_place(given, &header);
+    const struct command command = with_recognisable_header(&sized, &header);
+
+    become(arguments_of(&command), with_preload);
+}
+
+/* We can't tell what to lock, so cryptsetup may only say what is wrong with the line. */
+static _Noreturn void reject(const char *cryptsetup, int argc, char **argv)
+{
+    const char **dry_run = allocated(calloc((size_t)argc + 2, sizeof *dry_run)), **next = dry_run;
+    char *output = NULL;
+
+    *next++ = cryptsetup;
+    *next++ = "--test-args";
+    for (int i = 1; i < argc; i++) {
+        if (strcmp(argv[i], "--" ALLOW_LEA_KEYSLOTS_OPTION) != 0)
+            *next++ = argv[i];
+    }
+    if (!run_captured(dry_run, false, &output))
+        become(dry_run, false);
+    fail(EXIT_REFUSED, "can't tell how cryptsetup would read this command line, so it wasn't run.\n"
+                       "Spell the options as `cryptsetup --usage` does.");
 }
 
 static void introduce(const struct command *command)
 {
     if (option(command, "help"))
         puts("lea-cryptsetup runs cryptsetup with the ciphers lea-xts-plain64 and\n"
-             "lea-cbc-essiv:sha256. It takes cryptsetup's arguments, below, and one more:\n"
+             "lea-cbc-essiv:sha256. It takes cryptsetup's arguments, below, and these:\n"
              "      --" ALLOW_LEA_KEYSLOTS_OPTION
              "    Let new LUKS2 keyslots use LEA, which stock\n"
-             "                              cryptsetup can't open\n");
+             "                              cryptsetup can't open\n"
+             "      --" NEW_KEY_SIZE_OPTION "=BITS     For reencrypt, the same as --key-size\n");
     else if (option(command, "version"))
         puts("lea-cryptsetup " LEA_VERSION);
-    else if (is_one_of(word(command, 0), "benchmark") && lea_is_named_by(option(command, "cipher")))
+    else if (action_is(command, "benchmark") && lea_is_named_by(option(command, "cipher")))
         warn("cryptsetup measures only the kernel's ciphers. For the provider's, run\n"
              "`openssl speed -provider lea -provider default -evp LEA-256-XTS`.");
     fflush(stdout);
@@ -130,6 +160,8 @@ int main(int argc, char **argv)
 
     const struct command command = parse_command(find_cryptsetup(), argc, argv);
 
+    if (command.malformed)
+        reject(command.cryptsetup, argc, argv);
     introduce(&command);
-    become(command.argv, prepare(&command));
+    carry_out(&command);
 }

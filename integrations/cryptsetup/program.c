@@ -88,3 +88,17 @@ bool run_captured(const char *const argv[], bool with_preload, char **output)
     signal(SIGCHLD, inherited);
     return succeeded;
 }
+
+int run(const char *const argv[], bool with_preload)
+{
+    const sighandler_t inherited = signal(SIGCHLD, SIG_DFL);
+    const pid_t child = fork();
+    int status = 0;
+
+    if (child == 0)
+        become(argv, with_preload);
+    if (child < 0 || waitpid(child, &status, 0) != child)
+        fail(EXIT_CANNOT_RUN, "can't run %s: %s", argv[0], strerror(errno));
+    signal(SIGCHLD, inherited);
+    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}

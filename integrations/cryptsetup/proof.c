@@ -1,18 +1,16 @@
-#define _GNU_SOURCE /* memfd_create */
+#define _GNU_SOURCE /* pread */
 #include "proof.h"
 
-#include <errno.h>
 #include <stdint.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include "ciphers.h"
 #include "header.h"
 #include "program.h"
 #include "report.h"
+#include "scratch.h"
 
 enum {
     DATA_SIZE = 4096,
@@ -35,22 +33,6 @@ static const struct trial {
      {0xe4, 0x62, 0x6e, 0xd3, 0xa0, 0x1e, 0x04, 0x31, 0x68, 0xf1, 0xf7, 0x40, 0xd7, 0x4a, 0x6f,
       0xf6}},
 };
-
-struct scratch {
-    int fd;
-    char path[32]; /* valid in a child too */
-};
-
-static struct scratch make_scratch(const char *start, off_t size)
-{
-    struct scratch file = {.fd = memfd_create("lea-cryptsetup", 0)};
-
-    if (file.fd < 0 || write(file.fd, start, strlen(start)) != (ssize_t)strlen(start) ||
-        ftruncate(file.fd, size) != 0)
-        fail(EXIT_REFUSED, "can't make a scratch file: %s", strerror(errno));
-    snprintf(file.path, sizeof file.path, "/proc/self/fd/%d", file.fd);
-    return file;
-}
 
 static const char *fault_in_result(const struct trial *trial, int data, const char *header_path)
 {

@@ -1,6 +1,7 @@
 #define _GNU_SOURCE
 #include "wind_down.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/fs.h>
@@ -45,7 +46,7 @@ static void report_failure(const char *what, const char *path)
     static bool reported;
 
     if (!reported)
-        syslog(LOG_DAEMON | LOG_ERR, "can't %s %s: %m", what, path);
+        syslog(LOG_DAEMON | LOG_ERR, "can't %s %s: %s", what, path, strerror(errno));
     reported = true;
 }
 

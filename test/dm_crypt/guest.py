@@ -69,14 +69,16 @@ def stock_modules(kernel: Path) -> dict[str, bytes]:
 
 def make_initramfs(target: Target, kernel: Path, folder: Path) -> Path:
     busybox = next(kernel.glob("**/bin/busybox"))
-    libraries = re.findall(r"(/\S+) \(0x", target.run("ldd", stock_cryptsetup(), text=True).stdout)
+    libraries = re.findall(
+        r"(/\S+) \(0x", target.run("ldd", stock_cryptsetup(target), text=True).stdout
+    )
     modules = stock_modules(kernel) | {"lea": build_lea_module(target, kernel, folder / "module")}
     files = {
         "init": (HERE / "init").read_bytes(),
         "passphrase": PASSPHRASE.encode(),
         "bin/busybox": busybox.read_bytes(),
         "bin/sh": busybox.read_bytes(),
-        "bin/cryptsetup": Path(stock_cryptsetup()).read_bytes(),
+        "bin/cryptsetup": Path(stock_cryptsetup(target)).read_bytes(),
         **{library.lstrip("/"): Path(library).read_bytes() for library in libraries},
         **{f"modules/{n:02}-{name}.ko": modules[name] for n, name in enumerate(modules)},
     }

@@ -32,8 +32,8 @@ MIB = 1 << 20
 HEADER_SIZE = 4 * MIB
 
 
-def stock_cryptsetup() -> str:
-    found = shutil.which("cryptsetup") or shutil.which("cryptsetup", path="/usr/sbin:/sbin")
+def stock_cryptsetup(target: Target) -> str:
+    found = shutil.which("cryptsetup", path=f"{target.env['PATH']}:/usr/sbin:/sbin")
     return found or missing("cryptsetup")
 
 
@@ -83,7 +83,6 @@ class Layout:
     offset: int  # of the data, in bytes
     sector_size: int
     keyslot_ciphers: list[str]
-    converted: int = 0  # how many bytes a re-encryption in progress has finished
 
 
 @dataclass(frozen=True)
@@ -137,7 +136,9 @@ class Volume:
 
     def stock_unlocks(self) -> bool:
         arguments = ["open", "--test-passphrase", *self.arguments]
-        return self.target.run(stock_cryptsetup(), *arguments, check=False).returncode == 0
+        return (
+            self.target.run(stock_cryptsetup(self.target), *arguments, check=False).returncode == 0
+        )
 
     @contextlib.contextmanager
     def unchanged(self) -> Iterator[None]:
@@ -164,9 +165,8 @@ class Volume:
         segment = metadata["segments"]["0"]
         areas = [slot["area"] for slot in metadata["keyslots"].values() if slot["type"] == "luks2"]
         ciphers = [area["encryption"] for area in areas]
-        offset, size = int(segment["offset"]), segment["size"]
-        converted = 0 if size == "dynamic" else int(size)
-        return Layout(segment["encryption"], offset, segment["sector_size"], ciphers, converted)
+        offset = int(segment["offset"])
+        return Layout(segment["encryption"], offset, segment["sector_size"], ciphers)
 
     def read_plaintext(self, oracle: Oracle, size: int = -1) -> bytes:
         """The start of the data, or all of it, decrypted by Crypto++."""

@@ -1,0 +1,18 @@
+/* One meaning for `reencrypt`'s key sizes, whatever cryptsetup's version. */
+#ifndef LEA_KEY_SIZE_H
+#define LEA_KEY_SIZE_H
+
+#include "command.h"
+#include "header.h"
+
+/* The bits that the user asked for in the key that the command makes, or NULL. */
+const char *new_key_size(const struct command *command);
+
+/* The command, with that size in the option where this cryptsetup looks for it. */
+struct command with_key_size_in_place(const struct command *command,
+                                      const struct lea_header *header);
+
+/* Whether cryptsetup is 2.8 or later. */
+bool has_new_key_options(const struct command *command);
+
+#endif
