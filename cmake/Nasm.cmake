@@ -6,6 +6,8 @@ function(lea_add_nasm target)
   file(GLOB includes CONFIGURE_DEPENDS ${folder}/*.inc)
   # The prefix lets the linker drop mere labels, which a profiler would take for functions.
   set(options -f ${CMAKE_ASM_NASM_OBJECT_FORMAT} -w+all --reproducible --lprefix .L)
+  # From 2.16.02, "all" includes notes on ordinary relocations. Earlier versions lack their names.
+  list(APPEND options -w-unknown-warning -w-reloc)
   if(LEA_WERROR)
     list(APPEND options -w+error)
   endif()

@@ -17,6 +17,7 @@ add_library(lea_glue STATIC
   params.c
   provider.c
   random.c
+  secret_key.c
   self_test.c
   tls_header.c)
 target_compile_definitions(lea_glue PRIVATE LEA_VERSION="${PROJECT_VERSION}")

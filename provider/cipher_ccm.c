@@ -19,6 +19,7 @@ enum stage {
     HAS_LENGTH,
     HAS_AAD,
     SEALED,
+    OPENED, /* its tag was right, and nothing has been asked of another message since */
     FORGED
 };
 
@@ -32,6 +33,7 @@ struct ccm_context {
     uint8_t tag[LEA_CCM_MAX_TAG_SIZE]; /* the one made, if SEALED, or else the one to expect */
     enum stage stage;
     bool expects_tag;
+    bool may_take_aad; /* it was SEALED by a call that could also have announced a length of 0 */
 };
 LEA_CHECK_CONTEXT(struct ccm_context);
 
@@ -60,7 +62,7 @@ static enum lea_status ccm_init(struct lea_context *context, const uint8_t *key,
     if (key != NULL)
         lea_ctr_set_key(&self->ccm.ctr, context->provider->backend, key, context->key_size);
     /* Only a new nonce can follow a message that has ended. */
-    if (iv != NULL || (key != NULL && self->stage == HAS_AAD))
+    if (iv != NULL || self->stage == OPENED || (key != NULL && self->stage == HAS_AAD))
         self->stage = NOT_BEGUN;
     return LEA_OK;
 }
@@ -70,6 +72,12 @@ static void forget_message(struct ccm_context *self)
     self->common.has_iv = false;
     self->expects_tag = false;
     self->stage = NOT_BEGUN;
+}
+
+static enum lea_status record_verdict(struct ccm_context *self, enum lea_status verdict)
+{
+    self->stage = verdict == LEA_OK ? OPENED : FORGED;
+    return verdict;
 }
 
 static void start(struct ccm_context *self, size_t text_size, const uint8_t *aad, size_t aad_size)
@@ -93,7 +101,7 @@ static enum lea_status take_aad(struct ccm_context *self, const uint8_t *aad, si
 {
     if (size == 0)
         return LEA_OK;
-    if (self->stage != HAS_LENGTH)
+    if (self->stage != HAS_LENGTH && !(self->stage == SEALED && self->may_take_aad))
         return LEA_CCM_OUT_OF_ORDER;
     start(self, self->text_size, aad, size);
     self->stage = HAS_AAD;
@@ -117,7 +125,7 @@ static enum lea_status take_text(struct ccm_context *self, uint8_t *out, const u
         start(self, size, NULL, 0);
     if (self->common.encrypting) {
         lea_ccm_seal(&self->ccm, out, in, self->tag);
-        self->expects_tag = false;
+        self->expects_tag = self->may_take_aad = false;
         self->stage = SEALED;
         return LEA_OK;
     }
@@ -126,9 +134,7 @@ static enum lea_status take_text(struct ccm_context *self, uint8_t *out, const u
 
     if (status == LEA_OK)
         forget_message(self);
-    else
-        self->stage = FORGED;
-    return status;
+    return record_verdict(self, status);
 }
 
 /* In place: the explicit IV, which a sender takes from the sequence number, the text, the tag. */
@@ -148,10 +154,28 @@ static enum lea_status crypt_tls_record(struct ccm_context *self, uint8_t *recor
     start(self, text_size, self->header.aad, sizeof self->header.aad);
     forget_message(self);
     if (!self->common.encrypting)
-        return lea_count_output(lea_ccm_open(&self->ccm, text, text, text + text_size), written,
-                                text_size);
+        return lea_count_output(
+            record_verdict(self, lea_ccm_open(&self->ccm, text, text, text + text_size)), written,
+            text_size);
     lea_ccm_seal(&self->ccm, text, text, text + text_size);
     return lea_count_output(LEA_OK, written, size);
+}
+
+/*
+ * A message whose text never came is an empty one. So however a decryption ends, it succeeds only
+ * if its tag has been found right.
+ */
+static enum lea_status end_message(struct ccm_context *self)
+{
+    if (!self->common.has_key)
+        return LEA_NO_KEY;
+    if (self->header.is_set)
+        return LEA_TLS_BAD_RECORD;
+    if (self->common.has_iv)
+        return take_text(self, NULL, NULL, 0);
+    if (self->common.encrypting || self->stage == OPENED)
+        return LEA_OK;
+    return self->stage == FORGED ? LEA_TAG_MISMATCH : LEA_NO_IV;
 }
 
 static enum lea_status ccm_update(struct lea_context *context, uint8_t *out, size_t *written,
@@ -159,6 +183,8 @@ static enum lea_status ccm_update(struct lea_context *context, uint8_t *out, siz
 {
     struct ccm_context *self = ccm_of(context);
 
+    if (self->stage == OPENED && size != 0)
+        forget_message(self);
     if (!context->has_key)
         return LEA_NO_KEY;
     if (out != NULL && size > capacity)
@@ -169,8 +195,11 @@ static enum lea_status ccm_update(struct lea_context *context, uint8_t *out, siz
             return LEA_TLS_BAD_RECORD;
         return crypt_tls_record(self, out, written, size);
     }
-    if (out != NULL && in == NULL)
-        return LEA_OK;
+    /* An empty text may well have no address, and its caller may well make no final. */
+    if (in == NULL && out != NULL)
+        return context->encrypting ? LEA_OK : end_message(self);
+    if (in == NULL && size == 0 && (self->stage == HAS_AAD || self->stage == FORGED))
+        return end_message(self);
     if (!context->has_iv)
         return LEA_NO_IV;
     if (out != NULL)
@@ -179,26 +208,29 @@ static enum lea_status ccm_update(struct lea_context *context, uint8_t *out, siz
                             written, size);
 }
 
-/* A message whose text never came is an empty one, so a tag is never left unchecked. */
 static enum lea_status ccm_final(struct lea_context *context, uint8_t *out, size_t *written,
                                  size_t capacity)
 {
-    const enum lea_status status = lea_empty_final_with_key(context, out, written, capacity);
-
-    if (status != LEA_OK)
-        return status;
-    if (ccm_of(context)->header.is_set)
-        return LEA_TLS_BAD_RECORD;
-    return context->has_iv ? take_text(ccm_of(context), NULL, NULL, 0) : LEA_OK;
+    (void)out, (void)capacity;
+    return lea_count_output(end_message(ccm_of(context)), written, 0);
 }
 
-/* NULL input, with somewhere for output, asks for the final. A TLS record counts in full. */
+/* NULL input asks for the final, unless it has a length to announce. A TLS record counts in full.
+ */
 static enum lea_status ccm_cipher(struct lea_context *context, uint8_t *out, size_t *written,
                                   size_t capacity, const uint8_t *in, size_t size)
 {
-    if (in == NULL && out != NULL)
-        return ccm_final(context, out, written, capacity);
-    return lea_count_output(ccm_update(context, out, written, capacity, in, size), written, size);
+    struct ccm_context *self = ccm_of(context);
+
+    if (in != NULL || size != 0)
+        return lea_count_output(ccm_update(context, out, written, capacity, in, size), written,
+                                size);
+
+    const bool may_announce = out == NULL && self->stage == NOT_BEGUN;
+    const enum lea_status status = end_message(self);
+
+    self->may_take_aad = may_announce;
+    return status;
 }
 
 static enum lea_status get_tag(struct ccm_context *self, OSSL_PARAM *param)
@@ -230,7 +262,7 @@ static enum lea_status set_tag(struct ccm_context *self, const OSSL_PARAM *param
         if (self->common.encrypting)
             return LEA_TAG_NOT_WANTED;
         memmove(self->tag, param->data, size);
-        if (self->stage == SEALED)
+        if (self->stage == SEALED || self->stage == OPENED)
             forget_message(self);
     }
     self->expects_tag = param->data != NULL || (self->expects_tag && size == self->tag_size);
@@ -258,6 +290,8 @@ static enum lea_status set_tls_param(struct ccm_context *self, enum lea_param_id
 
     if (bytes == NULL)
         return LEA_BAD_PARAMETER;
+    if (self->stage == OPENED)
+        forget_message(self);
     if (id == LEA_PARAM_TLS_AAD)
         return lea_tls_set_header(&self->header, self->common.encrypting, self->tag_size, bytes,
                                   param->data_size);

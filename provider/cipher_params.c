@@ -1,11 +1,10 @@
-/* The parameters of ciphers and of their contexts. Each array is walked once, in its own order. */
+/* The parameters of ciphers and of their contexts. */
 #include <string.h>
 
 #include "cipher.h"
 #include "errors.h"
 #include "lea/names.h"
 
-/* Searched in order. EVP asks about the first three for every message. */
 static const char *const param_keys[LEA_PARAM_UNKNOWN] = {
     [LEA_PARAM_IV_LENGTH] = OSSL_CIPHER_PARAM_IVLEN,
     [LEA_PARAM_PADDING] = OSSL_CIPHER_PARAM_PADDING,
@@ -23,6 +22,7 @@ static const char *const param_keys[LEA_PARAM_UNKNOWN] = {
     [LEA_PARAM_TLS_IV_INV] = OSSL_CIPHER_PARAM_AEAD_TLS1_SET_IV_INV,
     [LEA_PARAM_DATA_UNIT_SIZE] = LEA_CIPHER_PARAM_DATA_UNIT_SIZE,
     [LEA_PARAM_CTS_MODE] = OSSL_CIPHER_PARAM_CTS_MODE,
+    [LEA_PARAM_TLS_VERSION] = OSSL_CIPHER_PARAM_TLS_VERSION,
 };
 
 /* The first letter spares most calls of strcmp: a frequent key takes just one. */
@@ -35,13 +35,47 @@ static enum lea_param_id identify(const char *key)
     return id;
 }
 
+/* A walk through an array in the order of the ids. It starts as {.params = array}. */
+struct walk {
+    const OSSL_PARAM *params;
+    bool has_begun;
+    enum lea_param_id id; /* of the current parameter */
+    size_t index;
+};
+
+static bool comes_before(enum lea_param_id id, size_t index, const struct walk *other)
+{
+    return id < other->id || (id == other->id && index < other->index);
+}
+
+/* Moves to the next parameter that some family knows. False if there is none. */
+static inline bool advance(struct walk *walk)
+{
+    struct walk next = {walk->params, true, LEA_PARAM_UNKNOWN, 0};
+
+    /* The usual array has one, and is spared a second search. */
+    if (walk->params == NULL || (walk->has_begun && !lea_param_exists(&walk->params[1])))
+        return false;
+    for (size_t i = 0; lea_param_exists(&walk->params[i]); i++) {
+        const enum lea_param_id id = identify(walk->params[i].key);
+        const bool is_done = walk->has_begun && (comes_before(id, i, walk) || i == walk->index);
+
+        if (!is_done && comes_before(id, i, &next)) {
+            next.id = id;
+            next.index = i;
+        }
+    }
+    *walk = next;
+    return next.id != LEA_PARAM_UNKNOWN;
+}
+
 int lea_cipher_get_ctx_params(void *cctx, OSSL_PARAM params[])
 {
     struct lea_context *context = cctx;
 
-    for (OSSL_PARAM *param = params; lea_param_exists(param); param++) {
-        const enum lea_status status =
-            context->family->get_param(context, identify(param->key), param);
+    for (struct walk walk = {.params = params}; advance(&walk);) {
+        OSSL_PARAM *param = &params[walk.index];
+        const enum lea_status status = context->family->get_param(context, walk.id, param);
 
         if (status != LEA_OK)
             return LEA_FAIL_WITH(context->provider, status, "getting \"%s\"", param->key);
@@ -53,9 +87,9 @@ int lea_cipher_set_ctx_params(void *cctx, const OSSL_PARAM params[])
 {
     struct lea_context *context = cctx;
 
-    for (const OSSL_PARAM *param = params; lea_param_exists(param); param++) {
-        const enum lea_status status =
-            context->family->set_param(context, identify(param->key), param);
+    for (struct walk walk = {.params = params}; advance(&walk);) {
+        const OSSL_PARAM *param = &params[walk.index];
+        const enum lea_status status = context->family->set_param(context, walk.id, param);
 
         if (status != LEA_OK)
             return LEA_FAIL_WITH(context->provider, status, "setting \"%s\"", param->key);
@@ -108,12 +142,15 @@ enum lea_status lea_set_common_param(struct lea_context *context, enum lea_param
 {
     size_t value = 0;
 
-    if (id != LEA_PARAM_PADDING && id != LEA_PARAM_KEY_LENGTH)
+    if (id != LEA_PARAM_PADDING && id != LEA_PARAM_KEY_LENGTH && id != LEA_PARAM_TLS_VERSION)
         return LEA_OK;
     if (!lea_param_read_number(param, &value))
         return LEA_BAD_PARAMETER;
     if (id == LEA_PARAM_KEY_LENGTH)
         return value == context->key_size ? LEA_OK : LEA_BAD_KEY_LENGTH;
+    /* It makes AES add or strip a record's padding and MAC. AEADs have neither. */
+    if (id == LEA_PARAM_TLS_VERSION)
+        return value == 0 || context->family->aead ? LEA_OK : LEA_NO_TLS_RECORDS;
     context->padded = value != 0;
     return LEA_OK;
 }

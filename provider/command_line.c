@@ -63,8 +63,8 @@ static enum lea_subcommand find_subcommand(const char *name)
 /* OpenSSL takes one dash or two, and the value either after '=' or as the next argument. */
 static bool is_provider_option(const char *word)
 {
-    return (skip(&word, "-provider") || skip(&word, "--provider")) &&
-           (*word == '\0' || *word == '=');
+    return (skip(&word, "--") || skip(&word, "-")) &&
+           (skip(&word, "provider") || skip(&word, "config")) && (*word == '\0' || *word == '=');
 }
 
 static void end_argument(struct lea_command_parser *parser)

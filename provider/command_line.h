@@ -22,7 +22,7 @@ enum lea_subcommand {
 /* All zero for a command that isn't recognised. */
 struct lea_command {
     enum lea_subcommand subcommand;
-    /* Never too low. Too high if another option's value is spelt "-provider". */
+    /* -provider and -config, which choose providers. Too high if a value is spelt like either. */
     size_t provider_options;
 };
 

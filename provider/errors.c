@@ -50,6 +50,7 @@ const OSSL_ITEM lea_reasons[] = {
      "invalid tag length: CCM takes 4, 6, ... or 16 bytes, set before the message"},
     {LEA_CCM_NO_TAG, "tag not set: CCM decryption needs it before the data"},
     {LEA_CCM_TAG_NOT_READY, "the CCM tag can be read only once, after encrypting the data"},
+    {LEA_NO_TLS_RECORDS, "only GCM and CCM process TLS records"},
     {0, NULL},
 };
 

@@ -12,7 +12,10 @@
 #include "lea/status.h"
 #include "params.h"
 
-/* The context parameters that some family knows. */
+/*
+ * The context parameters that some family knows. An array's are handled in this order, whatever its
+ * own, so each comes after those that it depends on. EVP asks about the first three most often.
+ */
 enum lea_param_id {
     LEA_PARAM_IV_LENGTH,
     LEA_PARAM_PADDING,
@@ -30,6 +33,7 @@ enum lea_param_id {
     LEA_PARAM_TLS_IV_INV,
     LEA_PARAM_DATA_UNIT_SIZE,
     LEA_PARAM_CTS_MODE,
+    LEA_PARAM_TLS_VERSION,
     LEA_PARAM_UNKNOWN
 };
 

@@ -8,7 +8,11 @@
 #include <openssl/err.h>
 #include <openssl/evp.h>
 #include <openssl/provider.h>
+#include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
+
+#define DEEPEST_INCLUDE 4
 
 bool lea_host_is_openssl_enc(void)
 {
@@ -75,8 +79,8 @@ static bool find_host(struct host *host, const OSSL_CORE_HANDLE *handle,
 }
 
 /*
- * Rule 1: the command names one provider, so the user isn't choosing a set of them. Subcommands
- * other than those that the parser knows may have a -config of their own, which rule 4 can't see.
+ * Rule 1: the command names one provider, so the user isn't choosing a set of them, and has no
+ * -config, which rule 4 can't see. Subcommands that the parser doesn't know may imply one.
  */
 static bool command_allows_default(void)
 {
@@ -154,6 +158,26 @@ static bool module_activates_nothing(const struct host *host, const CONF *config
            every_setting(host, config, module->value, provider_is_dormant);
 }
 
+/* A pipe would now be empty and a FIFO would hang, here or in what the file includes. */
+static bool can_be_read_again(const char *path, int depth) // NOLINT(misc-no-recursion)
+{
+    struct stat status;
+    char line[1024], included[sizeof line];
+
+    if (stat(path, &status) != 0)
+        return depth == 0; /* no config at all, or a name that only OpenSSL can resolve */
+    if (!S_ISREG(status.st_mode))
+        return S_ISDIR(status.st_mode) || strcmp(path, "/dev/null") == 0;
+
+    FILE *file = depth < DEEPEST_INCLUDE ? fopen(path, "r") : NULL;
+    bool can = file != NULL;
+
+    while (can && fgets(line, sizeof line, file) != NULL)
+        if (sscanf(line, " .include%*[ \t=]%1023[^ \t\r\n#]", included) == 1)
+            can = can_be_read_again(included, depth + 1);
+    return (file == NULL || fclose(file) == 0) && can;
+}
+
 static bool file_activates_nothing(const struct host *host, CONF *config, const char *path)
 {
     if (host->NCONF_load(config, path, NULL) <= 0) {
@@ -173,8 +197,8 @@ static bool config_allows_default(const struct host *host)
 {
     char *path = host->CONF_get1_default_config_file();
     CONF *config = host->NCONF_new_ex(host->libctx, NULL);
-    const bool allows =
-        path != NULL && config != NULL && file_activates_nothing(host, config, path);
+    const bool allows = path != NULL && config != NULL && can_be_read_again(path, 0) &&
+                        file_activates_nothing(host, config, path);
 
     host->NCONF_free(config);
     host->CRYPTO_free(path, "", 0);

@@ -10,6 +10,7 @@ __attribute__((visibility("default"))) int OSSL_provider_init(const OSSL_CORE_HA
                                                               const OSSL_DISPATCH **out,
                                                               void **provctx)
 {
+    lea_host_keep_default_provider(handle, in);
     if (!lea_provider_init(handle, in, out, provctx))
         return 0;
 
@@ -17,6 +18,5 @@ __attribute__((visibility("default"))) int OSSL_provider_init(const OSSL_CORE_HA
 
     if (lea_host_is_openssl_enc())
         provider->ciphers = lea_ciphers_for_enc;
-    lea_host_keep_default_provider(handle, in);
     return 1;
 }

@@ -1,59 +1,97 @@
 #include "params.h"
 
+#include <limits.h>
 #include <string.h>
 
-/* The largest value that an integer parameter can hold, or 0 if it isn't one that we handle. */
-static uint64_t largest_value(const OSSL_PARAM *param)
-{
-    uint64_t all_ones = 0;
+/* Reals from here up may have lost their last bits. */
+#define EXACT_REAL_LIMIT (UINT64_C(1) << 53)
 
-    if (param->data_size == sizeof(uint64_t))
-        all_ones = UINT64_MAX;
-    else if (param->data_size == sizeof(uint32_t))
-        all_ones = UINT32_MAX;
-    if (param->data_type == OSSL_PARAM_UNSIGNED_INTEGER)
-        return all_ones;
-    return param->data_type == OSSL_PARAM_INTEGER ? all_ones >> 1 : 0;
+static bool is_integer(const OSSL_PARAM *param)
+{
+    return param->data_type == OSSL_PARAM_UNSIGNED_INTEGER ||
+           param->data_type == OSSL_PARAM_INTEGER;
+}
+
+static bool is_real(const OSSL_PARAM *param)
+{
+    return param->data_type == OSSL_PARAM_REAL && param->data_size == sizeof(double);
+}
+
+/* An integer's byte, counting from the least significant. It has the host's byte order. */
+static uint8_t *byte_of(const OSSL_PARAM *param, size_t rank)
+{
+    const bool is_little = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__;
+
+    return (uint8_t *)param->data + (is_little ? rank : param->data_size - 1 - rank);
+}
+
+static bool read_real(const OSSL_PARAM *param, size_t *value)
+{
+    double real = 0;
+
+    memcpy(&real, param->data, sizeof real);
+    if (!(real >= 0 && real < (double)SIZE_MAX) || (double)(size_t)real != real)
+        return false;
+    *value = (size_t)real;
+    return true;
 }
 
 bool lea_param_read_number(const OSSL_PARAM *param, size_t *value)
 {
-    const uint64_t largest = largest_value(param);
-    uint64_t wide = 0;
-    uint32_t narrow = 0;
+    size_t number = 0;
 
-    if (largest == 0 || param->data == NULL)
+    if (param->data == NULL || param->data_size == 0)
         return false;
-    if (param->data_size == sizeof wide) {
-        memcpy(&wide, param->data, sizeof wide);
-    } else {
-        memcpy(&narrow, param->data, sizeof narrow);
-        wide = narrow;
+    if (!is_integer(param))
+        return is_real(param) && read_real(param, value);
+    if (param->data_type == OSSL_PARAM_INTEGER && *byte_of(param, param->data_size - 1) > INT8_MAX)
+        return false;
+    for (size_t rank = param->data_size; rank-- > 0;) {
+        if (number > SIZE_MAX >> CHAR_BIT)
+            return false;
+        number = number << CHAR_BIT | *byte_of(param, rank);
     }
-    /* Read as unsigned, a negative number is above the largest. */
-    if (wide > largest || (size_t)wide != wide)
+    *value = number;
+    return true;
+}
+
+static bool write_integer(OSSL_PARAM *param, size_t value)
+{
+    const size_t size = param->data_size;
+    const size_t sign_bits = param->data_type == OSSL_PARAM_INTEGER ? 1 : 0;
+
+    if (size == 0 ||
+        (size <= sizeof value && value >> (CHAR_BIT * size - 1) >> (1 - sign_bits) != 0))
         return false;
-    *value = (size_t)wide;
+    /* As one store, which the caller's load needn't wait for. */
+    if (size == sizeof value) {
+        memcpy(param->data, &value, sizeof value);
+        return true;
+    }
+    for (size_t rank = 0; rank < size; rank++, value >>= CHAR_BIT)
+        *byte_of(param, rank) = (uint8_t)value;
+    return true;
+}
+
+static bool write_real(OSSL_PARAM *param, uint64_t value)
+{
+    const double real = (double)value;
+
+    if (value >= EXACT_REAL_LIMIT)
+        return false;
+    memcpy(param->data, &real, sizeof real);
     return true;
 }
 
 bool lea_param_write_number(OSSL_PARAM *param, size_t value)
 {
-    const uint64_t largest = largest_value(param);
-    const uint64_t wide = value;
-    const uint32_t narrow = (uint32_t)value;
-
     if (param->data == NULL) {
-        param->return_size = largest != 0 ? param->data_size : sizeof value;
-        return param->data_type == OSSL_PARAM_UNSIGNED_INTEGER ||
-               param->data_type == OSSL_PARAM_INTEGER;
+        param->return_size = param->data_size != 0 ? param->data_size : sizeof value;
+        return is_integer(param) || param->data_type == OSSL_PARAM_REAL;
     }
-    if (largest == 0 || wide > largest)
+    if (is_integer(param) ? !write_integer(param, value)
+                          : !is_real(param) || !write_real(param, value))
         return false;
-    if (param->data_size == sizeof wide)
-        memcpy(param->data, &wide, sizeof wide);
-    else
-        memcpy(param->data, &narrow, sizeof narrow);
     param->return_size = param->data_size;
     return true;
 }

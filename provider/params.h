@@ -23,7 +23,7 @@ static inline bool lea_param_exists(const OSSL_PARAM *param)
     return param != NULL && param->key != NULL;
 }
 
-/* Takes a signed or unsigned integer of 4 or 8 bytes, if its value fits. */
+/* Takes a signed or unsigned integer of any width, or a real, if its value is a size_t's. */
 bool lea_param_read_number(const OSSL_PARAM *param, size_t *value);
 
 /* The bytes of an octet string, `data_size` of them, or NULL if it isn't one or has no data. */

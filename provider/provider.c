@@ -10,6 +10,7 @@
 #include "errors.h"
 #include "lea/builtin.h"
 #include "params.h"
+#include "secret_key.h"
 #include "self_test.h"
 
 static const OSSL_PARAM *gettable_params(void *provider)
@@ -53,7 +54,11 @@ static const OSSL_ALGORITHM *query_operation(void *instance, int operation, int 
 
     *no_cache = 0;
     /* This queues no error: OpenSSL asks here whenever any provider's cipher is wanted. */
-    return operation == OSSL_OP_CIPHER && !lea_failed_test(provider) ? provider->ciphers : NULL;
+    if (lea_failed_test(provider) != NULL)
+        return NULL;
+    if (operation == OSSL_OP_SKEYMGMT)
+        return provider->key_managers;
+    return operation == OSSL_OP_CIPHER ? provider->ciphers : NULL;
 }
 
 static int self_test(void *instance)
@@ -153,6 +158,7 @@ int lea_provider_init(const OSSL_CORE_HANDLE *handle, const OSSL_DISPATCH *in,
     provider->handle = handle;
     provider->core = core;
     provider->ciphers = lea_ciphers;
+    provider->key_managers = lea_choose_key_managers(handle, in);
     atomic_init(&provider->failed_test, NULL);
     choose_kernels(provider);
     test_at_load(provider);

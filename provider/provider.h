@@ -30,6 +30,7 @@ struct lea_provider {
     const struct lea_backend *backend;
     const struct lea_ghash *ghash;
     const OSSL_ALGORITHM *ciphers;
+    const OSSL_ALGORITHM *key_managers;
     _Atomic(const char *)
         failed_test; /* NULL until a self-test fails, and then its name for good */
     char build_info[96];

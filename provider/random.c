@@ -1,3 +1,5 @@
+#define _DEFAULT_SOURCE /* getentropy */
+
 #include "random.h"
 
 #ifdef _WIN32
@@ -16,7 +18,8 @@ enum lea_status lea_random_bytes(uint8_t *out, size_t size)
 
 #else
 
-#include <sys/random.h>
+#include <sys/random.h> /* where macOS declares it */
+#include <unistd.h>     /* and where musl does */
 
 enum lea_status lea_random_bytes(uint8_t *out, size_t size)
 {

@@ -1,11 +1,14 @@
 """The choice of back end: for made-up x86-64 processors."""
 
+import itertools
 import platform
+import re
 from dataclasses import dataclass, replace
 
 import pytest
 
 from support.backends import AVX2, AVX512F, SSE2, VPCLMULQDQ
+from support.target import Installation
 
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="x86-64's rules")
 
@@ -73,7 +76,9 @@ def test_a_processor_gets_the_best_that_it_can_run(target, cpu, expected):
         (":~0", "avx2 vpclmul"),
         ("~0x200000000000000:~0", "avx2 vpclmul"),  # AES-NI
         (":~0:~0:~0:~0", "avx2 vpclmul"),
-        ("~0::~0", "avx2 vpclmul"),
+        ("~0::~0", "sse2 pclmul"),
+        (f"{ZEN_3.leaf1:#x}:~0x10000", "sse2 pclmul"),
+        (f"{ZEN_3.leaf1:#x}:{AVX2}", "avx2 pclmul"),
         (f":~{VPCLMULQDQ:#x}", "avx2 pclmul"),
         (f":~{VPCLMULQDQ:#X}", "avx2 pclmul"),
         (f":{AVX2}", "avx2 pclmul"),
@@ -115,3 +120,38 @@ def test_the_variable_narrows_avx512(target, hidden, expected):
 def test_the_variable_adds_nothing(target, cpu):
     everything = hex(2**64 - 1)
     assert choice(target, cpu, f"{everything}:{everything}") == choice(target, cpu)
+
+
+def openssls_words(target, spelling):
+    listing = target.with_env(OPENSSL_ia32cap=spelling).openssl("info", "-cpusettings", text=True)
+    return [int(word, 16) for word in re.findall(r"0x\w+", listing.stdout)[:2]]
+
+
+def test_the_variable_hides_whatever_any_openssl_hides(target, pytestconfig):
+    versions = [target] + [
+        replace(target, installation=Installation(prefix / "bin" / "openssl"))
+        for prefix in pytestconfig.getoption("openssl_prefix")
+    ]
+    real = Cpu(*openssls_words(target, None), ZMM_STATE)
+    firsts = ["", "~0", "~", "0", f"{real.leaf1:#x}", f"~{AVX:#x}", f"~{FXSR}", " ~0", "~0 "]
+    rests = [
+        "",
+        ":",
+        ":~0",
+        ":~0x10000",
+        f":{AVX2}",
+        f":~0{AVX2:o}",
+        "::~0",
+        ": ~0",
+        ":~0:0",
+        ";~0",
+    ]
+    for spelling in map("".join, itertools.product(firsts, rests)):
+        leaf1, leaf7 = real.leaf1, real.leaf7
+        for version in versions:
+            first, second = openssls_words(version, spelling)
+            leaf1, leaf7 = leaf1 & first, leaf7 & second
+        if "::" in spelling:  # which only 3.0 to 3.4 take for an empty word
+            leaf7 = 0
+        expected = choice(target, Cpu(leaf1, leaf7, real.xcr0))
+        assert choice(target, real, spelling) == expected, spelling

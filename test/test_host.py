@@ -1,5 +1,8 @@
 """The two accommodations for the `openssl` program: who gets them, and who must not."""
 
+import os
+import subprocess
+
 import pytest
 
 from support.target import MACHINE, ROOT
@@ -116,6 +119,8 @@ def test_other_programs_see_nothing(target, tmp_path, name):
         ([*ENC, "--provider=" + "x" * 100], {"stream"}),
         ([*ENC, "x" * 100_000, "-provider", "base"], {"stream"}),
         (["speed", "-provider", "lea"], {"default"}),
+        (["speed", "-provider", "lea", "-config", "x"], set()),
+        (["speed", "--config=x", "-provider", "lea"], set()),
         (["mac", "-provider", "lea"], {"default"}),
         (["kdf", "-provider", "lea"], {"default"}),
         (["req", "-provider", "lea"], set()),
@@ -166,6 +171,35 @@ def test_included_config_is_not_widened(each_openssl, tmp_path):
     included.write_text(RESTRICTIVE_CONFIGS["fips that fails to load"])
     restricted = configured(each_openssl, tmp_path, f".include {included}\n")
     assert not has_default_provider(restricted, "-provider", "lea")
+
+
+@pytest.mark.parametrize("included", [False, True], ids=["itself", "included"])
+@pytest.mark.parametrize("kind", ["pipe", "fifo"])
+def test_a_config_that_can_be_read_only_once_is_not_widened(each_openssl, tmp_path, kind, included):
+    text = RESTRICTIVE_CONFIGS["fips that fails to load"]
+    os.mkfifo(tmp_path / "fifo")
+    path = tmp_path / "fifo" if kind == "fifo" else "/dev/stdin"
+    restricted = each_openssl.with_env(OPENSSL_CONF=path)
+    if included:
+        restricted = configured(each_openssl, tmp_path, f".include = {path}\n")
+    aes = [*ENC, "-aes-128-ecb", "-K", "00" * 16, "-in", os.devnull]
+    with subprocess.Popen(["sh", "-c", 'printf %s "$0" > "$1"', text, tmp_path / "fifo"]) as writer:
+        result = restricted.openssl(*aes, input=text.encode(), check=False, timeout=30)
+        writer.kill()
+    assert (result.returncode, result.stdout) == (1, b"")
+
+
+def test_a_neutral_config_may_include_files_and_folders(each_openssl, tmp_path):
+    (tmp_path / "more").mkdir()
+    (tmp_path / "part.cnf").write_text("a = b\r\n")
+    text = f".include {tmp_path}/more\r\n  .include = {tmp_path}/part.cnf # a remark\n"
+    assert has_default_provider(configured(each_openssl, tmp_path, text), "-provider", "lea")
+
+
+def test_speeds_own_config_is_not_widened(each_openssl, tmp_path):
+    (tmp_path / "base.cnf").write_text(RESTRICTIVE_CONFIGS["base only"])
+    command = ["speed", "-provider", "lea", "-config", tmp_path / "base.cnf", "-evp", "sha256"]
+    assert each_openssl.openssl(*command, check=False).returncode == 1
 
 
 def test_lea_still_works_under_a_restrictive_config(each_openssl, tmp_path):

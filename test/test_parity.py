@@ -2,11 +2,12 @@
 
 import random
 from dataclasses import replace
+from functools import partial
 
 import pytest
 
 from support.ciphers import BLOCK, CTS, MODES, Cipher, need_settled_aes
-from support.evp import DECRYPT, ENCRYPT, SAME_DIRECTION, Param
+from support.evp import APART, DECRYPT, ENCRYPT, NO_OUTPUT, SAME_DIRECTION, Param
 
 STEPS = 14
 LENGTHS = [0, 1, 5, 11, 15, 16, 16, 16, 17, 31, 32, 32, 48, 100]
@@ -60,6 +61,9 @@ class Player:
 
     def final(self):
         return self.context.final()
+
+    def bare_one_shot(self, with_output):
+        return self.context.one_shot(None, APART if with_output else NO_OUTPUT)
 
     def copy(self):
         if self.has_key:  # AES-XTS crashes in an update on the copy of a context without one
@@ -127,11 +131,12 @@ def random_call(generator, mode):
             ("get_tag", pick([0, 1, 12, 16, 17])),
             *[("set_tag", pick([0, 12, 16, 16, 17]))] * 2,
             ("final",),
+            ("bare_one_shot", pick([0, 1])),
         ]
     return pick(calls)
 
 
-def play_ccm_message(player, choices):
+def play_ccm_message(player, choices, only_final):
     """
     One message, with steps left out or given a wrong length. Each step comes at most once, and
     none follows a failure of the text: there AES is left in a state that gives wrong results.
@@ -141,6 +146,7 @@ def play_ccm_message(player, choices):
     message = replace(player.keyed, iv=IV[:7], aad=aad, tag_size=12)
     sealed = message.encrypt(player.evp, bytes(length))
     text = sealed[:length] + b"!" * (generator.random() < 0.1)
+    endings = [context.final, *(partial(context.one_shot, None, to) for to in (APART, NO_OUTPUT))]
     steps = {
         "key": lambda: context.init(message.key),
         "iv": lambda: context.init(iv=IV),
@@ -148,7 +154,7 @@ def play_ccm_message(player, choices):
         "aad": lambda: context.aad(aad),
         "set tag": lambda: context.set_tag(sealed[length:]),
         "text": lambda: context.update(text),
-        "final": context.final,
+        "final": generator.choice(endings[: 1 if only_final else None]),
         "wrong tag size": lambda: context.get_tag(16),
         "get tag": lambda: context.get_tag(12),
     }
@@ -161,13 +167,15 @@ def play_ccm_message(player, choices):
 
 def test_same_outcomes_as_aes_in_ccm(evp):
     need_settled_aes(evp.target)
-    # In older releases AES's final does nothing, and so leaves an empty message's tag unchecked.
+    # In many releases AES's final does nothing, and so leaves an empty message's tag unchecked.
     final_is_idle = Cipher("CCM", 128, "AES").keyed().start(evp, DECRYPT).final().ok
     seen = set()
     for seed in range(300):
         players = [Player(evp, Cipher("CCM", 128, name), seed % 2) for name in ("AES", "LEA")]
-        aes, lea = (list(play_ccm_message(player, seed)) for player in players)
-        if not final_is_idle or any(step[0] == "text" for step in aes):
+        aes, lea = (list(play_ccm_message(player, seed, final_is_idle)) for player in players)
+        names = {step[0] for step in aes}
+        # Without an IV nothing was checked, and LEA's decryption doesn't end well as AES's does.
+        if "text" in names or (not final_is_idle and (seed % 2 == ENCRYPT or "iv" in names)):
             assert lea == aes, seed
         seen |= {step[:2] for step in aes}
         for player in players:

@@ -13,6 +13,9 @@
 /* The property of every algorithm here, and so a query for EVP_CIPHER_fetch. */
 #define LEA_PROVIDER_PROPERTY "provider=lea"
 
+/* The type of an EVP_SKEY (OpenSSL 3.5) for these ciphers, as for EVP_SKEY_import_raw_key. */
+#define LEA_SKEY_TYPE "LEA"
+
 /* Read only, an unsigned integer: 1 if GCM drew its IV at random. OpenSSL 3.0 lacks the name. */
 #define LEA_CIPHER_PARAM_IV_GENERATED "iv-generated"
 

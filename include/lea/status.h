@@ -49,6 +49,7 @@ enum lea_status {
     LEA_CCM_BAD_TAG_LENGTH,
     LEA_CCM_NO_TAG,
     LEA_CCM_TAG_NOT_READY,
+    LEA_NO_TLS_RECORDS,
     LEA_STATUS_COUNT
 };
 

@@ -40,10 +40,13 @@ static struct lea_x86_cpu narrow(struct lea_x86_cpu cpu, const char *ia32cap)
         colon++;
     if (*ia32cap != ':')
         cpu.leaf1 &= allowed_by(ia32cap);
-    /* As in OpenSSL, a missing or empty B clears leaf 7, and "::" passes over it. */
-    if (*colon == '\0')
+    /*
+     * A missing or empty B clears leaf 7, though from 3.5 "::" keeps it. After a plain A, OpenSSL
+     * never asks the processor, so there "~B" has nothing to take bits from.
+     */
+    if (*colon == '\0' || (colon[1] == '~' && *ia32cap != '~' && *ia32cap != ':'))
         cpu.leaf7 = 0;
-    else if (colon[1] != ':')
+    else
         cpu.leaf7 &= allowed_by(colon + 1);
     return cpu;
 }

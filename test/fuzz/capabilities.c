@@ -43,7 +43,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     EXPECT((features & ~lea_x86_features(&cpu, NULL)) == 0);
     errno = 0;
     cpu.leaf1 &= colon == variable ? UINT64_MAX : mask_of(variable);
-    cpu.leaf7 &= colon == NULL ? 0 : colon[1] == ':' ? UINT64_MAX : mask_of(colon + 1);
+    cpu.leaf7 &= colon == NULL ? 0 : mask_of(colon + 1);
+    if (colon != NULL && colon[1] == '~' && strchr("~:", *variable) == NULL)
+        cpu.leaf7 = 0;
     EXPECT(errno == ERANGE || features == lea_x86_features(&cpu, NULL));
     free(variable);
     return 0;

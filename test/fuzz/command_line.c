@@ -17,7 +17,7 @@ __attribute__((constructor)) static void compile_patterns(void)
     const int flags = REG_EXTENDED | REG_NOSUB;
 
     EXPECT(regcomp(&program_pattern, "^openssl(-?[0-9]+(\\.[0-9]+)*)?(\\.exe)?$", flags) == 0);
-    EXPECT(regcomp(&option_pattern, "^--?provider(=|$)", flags) == 0);
+    EXPECT(regcomp(&option_pattern, "^--?(provider|config)(=|$)", flags) == 0);
 }
 
 static bool matches(const regex_t *pattern, const char *text)

@@ -29,6 +29,7 @@ static struct side {
     struct lea_provider *provider;
     EVP_CIPHER *ciphers[MAX_CIPHERS];
     EVP_CIPHER_CTX *context;
+    bool has_sealed; /* so the context may hold a right tag */
 } fast, portable;
 
 static size_t cipher_count;
@@ -144,7 +145,7 @@ static OSSL_PARAM take_param(const struct side *side, struct input *input, bool 
     if (param.data_type <= OSSL_PARAM_UNSIGNED_INTEGER) {
         const uint64_t number = take_text_size(input);
 
-        param.data_size = take_bool(input) ? sizeof(uint32_t) : sizeof number;
+        param.data_size = 1 + take_below(input, sizeof number);
         memcpy(value, &number, sizeof number);
     } else {
         param.data_size = 1 + take_below(input, take_bool(input) ? MAX_VALUE : 16);
@@ -198,6 +199,16 @@ static bool is_untouched(const uint8_t *bytes, size_t size)
     return size == 0 || (bytes[0] == UNTOUCHED && memcmp(bytes, bytes + 1, size - 1) == 0);
 }
 
+/* A decryption has ended well. No input here has a right tag that is too long to guess. */
+static void expect_no_forgery(const struct side *side)
+{
+    const EVP_CIPHER *cipher = EVP_CIPHER_CTX_get0_cipher(side->context);
+
+    if ((EVP_CIPHER_get_flags(cipher) & EVP_CIPH_FLAG_AEAD_CIPHER) && !side->has_sealed)
+        EXPECT(EVP_CIPHER_CTX_is_encrypting(side->context) ||
+               EVP_CIPHER_CTX_get_tag_length(side->context) < 4);
+}
+
 /* EVP_CipherUpdate, EVP_Cipher or EVP_CipherFinal_ex. */
 static void call_crypt(struct side *side, struct input *input, struct outcome *outcome)
 {
@@ -212,7 +223,7 @@ static void call_crypt(struct side *side, struct input *input, struct outcome *o
     };
     const size_t function = take_below(input, 4);
     const size_t layout = take_below(input, LAYOUTS);
-    const size_t size = function == 3 ? 0 : take_text_size(input);
+    const size_t size = function == 3 || take_below(input, 8) == 7 ? 0 : take_text_size(input);
     const size_t shift = 1 + take_below(input, MARGIN - 1);
     const size_t room = MARGIN + size + 2 * (size_t)MARGIN;
     uint8_t *arena = malloc(room);
@@ -232,6 +243,7 @@ static void call_crypt(struct side *side, struct input *input, struct outcome *o
     if (layout == OVERLAPPING && side == &fast)
         in = memcpy(shift % 2 ? start + shift : start - shift, text, size);
 
+    side->has_sealed = side->has_sealed || EVP_CIPHER_CTX_is_encrypting(side->context);
     if (function == 3) {
         outcome->result = EVP_CipherFinal_ex(side->context, out, &count);
     } else if (function == 2) {
@@ -241,6 +253,8 @@ static void call_crypt(struct side *side, struct input *input, struct outcome *o
         outcome->result = EVP_CipherUpdate(side->context, out, &count, in, (int)size);
     }
 
+    if (outcome->result && (function == 3 || (function == 2 && in == NULL && size == 0)))
+        expect_no_forgery(side);
     outcome->count = outcome->result ? (size_t)count : 0;
     EXPECT(outcome->count <= size + (size_t)EVP_CIPHER_CTX_get_block_size(side->context));
     outcome->size = out != NULL ? outcome->count : 0;
@@ -299,6 +313,7 @@ static void call_both(call *function, struct input *input)
 static void open_context(struct side *side, size_t cipher)
 {
     side->context = EVP_CIPHER_CTX_new();
+    side->has_sealed = false;
     EXPECT(EVP_EncryptInit_ex2(side->context, side->ciphers[cipher], NULL, NULL, NULL));
 }
 

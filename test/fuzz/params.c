@@ -11,11 +11,22 @@ enum {
     MAX_SIZE = 40
 };
 
-static bool is_plain_integer(const OSSL_PARAM *param)
+static bool is_number(const OSSL_PARAM *param)
 {
-    return (param->data_type == OSSL_PARAM_INTEGER ||
-            param->data_type == OSSL_PARAM_UNSIGNED_INTEGER) &&
-           (param->data_size == 4 || param->data_size == 8);
+    return param->data_type >= OSSL_PARAM_INTEGER && param->data_type <= OSSL_PARAM_REAL &&
+           param->data_size != 0;
+}
+
+/* libcrypto 3.0 takes a negative integer of an unusual width for a large one, and converts NaN. */
+static bool misleads_libcrypto(const OSSL_PARAM *param)
+{
+    double real = 0;
+
+    if (param->data_type == OSSL_PARAM_INTEGER)
+        return ((const int8_t *)param->data)[param->data_size - 1] < 0;
+    if (param->data_type == OSSL_PARAM_REAL && param->data_size == sizeof real)
+        memcpy(&real, param->data, sizeof real);
+    return real != real;
 }
 
 static bool is_pointer(const OSSL_PARAM *param)
@@ -32,7 +43,8 @@ static void check_readers(const OSSL_PARAM *param)
     char text[MAX_SIZE + 1] = {0};
 
     EXPECT(lea_param_read_number(param, &ours) ==
-           (has_data && is_plain_integer(param) && OSSL_PARAM_get_size_t(param, &theirs)));
+           (has_data && is_number(param) && !misleads_libcrypto(param) &&
+            OSSL_PARAM_get_size_t(param, &theirs)));
     EXPECT(ours == theirs);
 
     if (param->data_type == OSSL_PARAM_OCTET_STRING)
@@ -44,7 +56,6 @@ static void check_readers(const OSSL_PARAM *param)
     EXPECT(lea_param_is_name(param, "CS1") == (strcasecmp(text, "CS1") == 0));
 }
 
-/* libcrypto also takes integers of other sizes, and reals. */
 static bool write_number(OSSL_PARAM *ours, OSSL_PARAM *theirs, size_t value)
 {
     const bool written = lea_param_write_number(ours, value);
@@ -52,10 +63,10 @@ static bool write_number(OSSL_PARAM *ours, OSSL_PARAM *theirs, size_t value)
     if (ours->data == NULL) {
         const OSSL_PARAM asked = {NULL, ours->data_type, NULL, ours->return_size, 0};
 
-        EXPECT(written == is_plain_integer(&asked));
+        EXPECT(written == is_number(&asked));
         return false;
     }
-    EXPECT(written == (is_plain_integer(theirs) && OSSL_PARAM_set_size_t(theirs, value)));
+    EXPECT(written == (is_number(theirs) && OSSL_PARAM_set_size_t(theirs, value)));
     return written;
 }
 

@@ -1,0 +1,148 @@
+/* A key is its bytes. libcrypto exports them again for the cipher's ordinary init. */
+#include "secret_key.h"
+
+#include <string.h>
+
+#include "errors.h"
+#include "lea/bytes.h"
+#include "lea/names.h"
+#include "lea/residue.h"
+#include "params.h"
+
+#ifndef OSSL_FUNC_SKEYMGMT_FREE
+#define OSSL_FUNC_SKEYMGMT_FREE 1
+#define OSSL_FUNC_SKEYMGMT_IMPORT 2
+#define OSSL_FUNC_SKEYMGMT_EXPORT 3
+#define OSSL_FUNC_SKEYMGMT_IMP_SETTABLE_PARAMS 6
+#define OSSL_SKEYMGMT_SELECT_SECRET_KEY 0x02
+#endif
+
+#define RAW_BYTES "raw-bytes"
+#define KEY_LENGTH "key-length"
+
+struct secret_key {
+    const struct lea_provider *provider;
+    size_t size;
+    uint8_t bytes[2 * LEA_MAX_KEY_SIZE];
+};
+
+static void *import_key(void *instance, int selection, const OSSL_PARAM params[])
+{
+    const struct lea_provider *provider = instance;
+    const OSSL_PARAM *param = params;
+
+    while (lea_param_exists(param) && strcmp(param->key, RAW_BYTES) != 0)
+        param++;
+    if (!(selection & OSSL_SKEYMGMT_SELECT_SECRET_KEY) || !lea_param_exists(param) ||
+        lea_param_octets(param) == NULL) {
+        LEA_FAIL_WITH(provider, LEA_BAD_PARAMETER, "a key needs \"" RAW_BYTES "\"");
+        return NULL;
+    }
+    if (param->data_size == 0 || param->data_size > 2 * LEA_MAX_KEY_SIZE) {
+        LEA_FAIL(provider, LEA_BAD_KEY_LENGTH);
+        return NULL;
+    }
+
+    struct secret_key *key = provider->core.allocate(sizeof *key, __FILE__, __LINE__);
+
+    if (key == NULL) {
+        LEA_FAIL(provider, LEA_OUT_OF_MEMORY);
+        return NULL;
+    }
+    key->provider = provider;
+    key->size = param->data_size;
+    lea_copy_secret(key->bytes, param->data, key->size);
+    return key;
+}
+
+static int export_key(void *instance, int selection, OSSL_CALLBACK *callback, void *argument)
+{
+    struct secret_key *key = instance;
+    const OSSL_PARAM params[] = {
+        OSSL_PARAM_octet_string(RAW_BYTES, key->bytes, key->size),
+        OSSL_PARAM_size_t(KEY_LENGTH, &key->size),
+        OSSL_PARAM_END,
+    };
+
+    return callback(selection & OSSL_SKEYMGMT_SELECT_SECRET_KEY ? params : params + 1, argument);
+}
+
+static void free_key(void *instance)
+{
+    struct secret_key *key = instance;
+
+    if (key == NULL)
+        return;
+
+    const struct lea_provider *provider = key->provider;
+
+    lea_wipe(key, sizeof *key);
+    provider->core.release(key, __FILE__, __LINE__);
+}
+
+static const OSSL_PARAM *import_params(void *provider)
+{
+    static const OSSL_PARAM settable[] = {LEA_DESCRIBE_OCTETS(RAW_BYTES), OSSL_PARAM_END};
+
+    (void)provider;
+    return settable;
+}
+
+static const OSSL_DISPATCH functions[] = {
+    LEA_DISPATCH(SKEYMGMT_IMPORT, import_key),
+    LEA_DISPATCH(SKEYMGMT_EXPORT, export_key),
+    LEA_DISPATCH(SKEYMGMT_FREE, free_key),
+    LEA_DISPATCH(SKEYMGMT_IMP_SETTABLE_PARAMS, import_params),
+    {0, NULL},
+};
+
+static const OSSL_ALGORITHM key_managers[] = {
+    {"GENERIC-SECRET", LEA_PROVIDER_PROPERTY, functions, NULL},
+    {LEA_SKEY_TYPE, LEA_PROVIDER_PROPERTY, functions, NULL},
+    {NULL, NULL, NULL, NULL},
+};
+
+struct search {
+    OSSL_FUNC_provider_name_fn *name_of;
+    bool found_default;
+};
+
+static int look_at_provider(const OSSL_CORE_HANDLE *other, void *search_in_progress)
+{
+    struct search *search = search_in_progress;
+
+    search->found_default = search->found_default || strcmp(search->name_of(other), "default") == 0;
+    return 1;
+}
+
+static int ignore_properties(const char *properties, void *unused)
+{
+    (void)properties, (void)unused;
+    return 1;
+}
+
+/*
+ * A fetch without a query takes the provider that was loaded first, and AES refuses another
+ * provider's key as LEA does. So the generic type is offered only from behind the default provider.
+ * The core tells a provider of the active ones when it registers to follow them.
+ */
+const OSSL_ALGORITHM *lea_choose_key_managers(const OSSL_CORE_HANDLE *handle,
+                                              const OSSL_DISPATCH *upcalls)
+{
+    OSSL_FUNC_provider_register_child_cb_fn *follow = NULL;
+    OSSL_FUNC_provider_deregister_child_cb_fn *stop_following = NULL;
+    struct search search = {0};
+
+    for (const OSSL_DISPATCH *upcall = upcalls; upcall->function_id != 0; upcall++) {
+        if (upcall->function_id == OSSL_FUNC_PROVIDER_REGISTER_CHILD_CB)
+            follow = OSSL_FUNC_provider_register_child_cb(upcall);
+        else if (upcall->function_id == OSSL_FUNC_PROVIDER_DEREGISTER_CHILD_CB)
+            stop_following = OSSL_FUNC_provider_deregister_child_cb(upcall);
+        else if (upcall->function_id == OSSL_FUNC_PROVIDER_NAME)
+            search.name_of = OSSL_FUNC_provider_name(upcall);
+    }
+    if (follow != NULL && stop_following != NULL && search.name_of != NULL &&
+        follow(handle, look_at_provider, look_at_provider, ignore_properties, &search))
+        stop_following(handle);
+    return search.found_default ? key_managers : key_managers + 1;
+}
