@@ -63,9 +63,11 @@ endif()
 if(TARGET lea_volume_lock)
   add_executable(hold_volume programs/hold_volume.c)
   target_link_libraries(hold_volume PRIVATE lea_volume_lock)
-  add_library(network_flock MODULE programs/network_flock.c)
-  set_target_properties(network_flock PROPERTIES LIBRARY_OUTPUT_DIRECTORY
-                        ${CMAKE_CURRENT_BINARY_DIR})
+  foreach(preload hurried_clock network_flock)
+    add_library(${preload} MODULE programs/${preload}.c)
+    set_target_properties(${preload} PROPERTIES LIBRARY_OUTPUT_DIRECTORY
+                          ${CMAKE_CURRENT_BINARY_DIR})
+  endforeach()
 endif()
 
 add_subdirectory(checker)

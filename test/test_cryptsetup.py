@@ -141,7 +141,7 @@ def test_decrypting_after_one_conversion_works_or_says_how(target, oracle, image
     volume.run("reencrypt", *CHEAP_PBKDF)
     volume.write_plaintext(oracle, TEXT)
     decrypt = ("reencrypt", "--decrypt", "--header", image.with_name("exported"))
-    if b"--new-key-size" not in target.run(stock_cryptsetup(target), "--usage").stdout:
+    if target.run(stock_cryptsetup(target), "--version").stdout < b"cryptsetup 2.8":
         with volume.unchanged():
             assert b"once more" in volume.run(*decrypt, check=False).stderr
         volume.run("reencrypt", *CHEAP_PBKDF)

@@ -150,6 +150,7 @@ class Conversion:
 
 def prepare(target, folder, operation, detached):
     folder.mkdir()
+    target = target.with_env(LD_PRELOAD=target.program("libhurried_clock.so"))
     volume = Volume.blank(target, folder / "v.img", 0, detached)
     volume.image.write_bytes(TEXT + bytes(0 if detached else 2 * OFFSET))
     place = "--luks2-keyslots-size=1536k" if detached else f"--reduce-device-size={2 * OFFSET}"
@@ -191,7 +192,6 @@ def sweep(conversion, oracle, calls):
         print("killed at", point)
         outcomes.append(conversion.recover(finished))
         conversion.assert_whole(oracle)
-    print(len(outcomes), "points")
     assert outcomes.count(True) >= 8
 
 
