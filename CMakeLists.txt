@@ -29,8 +29,7 @@ include(cmake/Architecture.cmake)
 include(cmake/Hardening.cmake)
 include(cmake/Libcrypto.cmake)
 
-add_subdirectory(provider/core)
-add_subdirectory(provider/modes)
+add_subdirectory(core)
 add_subdirectory(provider)
 include(cmake/StaticLibrary.cmake)
 

@@ -1,4 +1,4 @@
-# Defences for every target, where the toolchain has them. test/test_hardening.py reads them back.
+# Defences for every target, where the toolchain has them. test/build/test_hardening.py reads them back.
 include(CheckCCompilerFlag)
 
 function(lea_add_flag_if_known flag)

@@ -1,25 +1,26 @@
 # The glue between OpenSSL's provider interface and the modes.
 add_library(lea_glue STATIC
   algorithms.c
-  cipher.c
-  cipher_block.c
-  cipher_ccm.c
-  cipher_ctr.c
-  cipher_cts.c
-  cipher_feedback.c
-  cipher_gcm.c
-  cipher_gcm_tls.c
-  cipher_params.c
-  cipher_xts.c
-  context.c
-  environment.c
+  ciphers/block.c
+  ciphers/ccm.c
+  ciphers/context.c
+  ciphers/ctr.c
+  ciphers/cts.c
+  ciphers/dispatch.c
+  ciphers/feedback.c
+  ciphers/gcm.c
+  ciphers/gcm_tls.c
+  ciphers/settings.c
+  ciphers/tls_header.c
+  ciphers/xts.c
   errors.c
-  params.c
+  host/environment.c
+  param_access.c
   provider.c
   random.c
   secret_key.c
-  self_test.c
-  tls_header.c)
+  self_test.c)
+target_include_directories(lea_glue PUBLIC . ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(lea_glue PRIVATE LEA_VERSION="${PROJECT_VERSION}")
 target_include_directories(lea_glue SYSTEM PUBLIC ${OPENSSL_INCLUDE_DIR})
 target_link_libraries(lea_glue PUBLIC lea_core)
@@ -27,16 +28,16 @@ target_link_libraries(lea_glue PUBLIC lea_core)
 # The module: the glue, and what it does for the `openssl` program alone. It takes OpenSSL's headers
 # but not its library, so that one file loads in every version.
 set(module ${LEA_MODULE_TARGET})
-add_library(${module} MODULE command_line.c host.c module.c)
+add_library(${module} MODULE host/command_line.c host/default_provider.c module.c)
 add_library(LEA::module ALIAS ${module})
 set_target_properties(${module} PROPERTIES OUTPUT_NAME lea PREFIX "")
 target_link_libraries(${module} PRIVATE lea_glue ${CMAKE_DL_LIBS})
 
 if(WIN32)
-  target_sources(${module} PRIVATE command_line_windows.c host_windows.c module.def)
+  target_sources(${module} PRIVATE host/command_line_windows.c host/os_windows.c module.def)
   target_link_libraries(lea_glue PRIVATE bcrypt)
 else()
-  target_sources(${module} PRIVATE host_linux.c)
+  target_sources(${module} PRIVATE host/os_linux.c)
 endif()
 
 if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")

@@ -1,6 +1,6 @@
 #include "algorithms.h"
 
-#include "cipher.h"
+#include "ciphers/dispatch.h"
 #include "lea/names.h"
 
 /* The mode's name, its family, and the family that `openssl enc` gets. */

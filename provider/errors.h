@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "lea/status.h"
+#include "modes/status.h"
 #include "provider.h"
 
 /* The text of each status, as OpenSSL wants it. */

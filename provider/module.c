@@ -1,6 +1,6 @@
 /* The module's one export: the provider, with the accommodations for the `openssl` program. */
 #include "algorithms.h"
-#include "host.h"
+#include "host/default_provider.h"
 #include "provider.h"
 
 #include "lea/builtin.h"

@@ -1,4 +1,4 @@
-#include "params.h"
+#include "param_access.h"
 
 #include <limits.h>
 #include <string.h>

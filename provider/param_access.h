@@ -2,8 +2,8 @@
  * Reading and writing OSSL_PARAMs, which libcrypto would do if we linked it. This depends on
  * nothing else in the provider. A function returns false if the parameter's type or size is unfit.
  */
-#ifndef LEA_PARAMS_H
-#define LEA_PARAMS_H
+#ifndef LEA_PARAM_ACCESS_H
+#define LEA_PARAM_ACCESS_H
 
 #include <openssl/core.h>
 #include <openssl/params.h>

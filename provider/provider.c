@@ -6,10 +6,10 @@
 #include <string.h>
 
 #include "algorithms.h"
-#include "environment.h"
 #include "errors.h"
+#include "host/environment.h"
 #include "lea/builtin.h"
-#include "params.h"
+#include "param_access.h"
 #include "secret_key.h"
 #include "self_test.h"
 

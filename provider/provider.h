@@ -6,7 +6,7 @@
 #include <openssl/core_dispatch.h>
 #include <stdatomic.h>
 
-#include "lea/kernels.h"
+#include "cipher/kernels.h"
 
 /* A row of an OSSL_DISPATCH table. */
 #define LEA_DISPATCH(id, function)                                                                 \

@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "lea/status.h"
+#include "modes/status.h"
 
 /* `size` is at most 256. */
 enum lea_status lea_random_bytes(uint8_t *out, size_t size);

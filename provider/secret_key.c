@@ -3,11 +3,11 @@
 
 #include <string.h>
 
+#include "cipher/bytes.h"
+#include "cipher/residue.h"
 #include "errors.h"
-#include "lea/bytes.h"
 #include "lea/names.h"
-#include "lea/residue.h"
-#include "params.h"
+#include "param_access.h"
 
 #ifndef OSSL_FUNC_SKEYMGMT_FREE
 #define OSSL_FUNC_SKEYMGMT_FREE 1

@@ -1,12 +1,12 @@
 /*
  * Each mode encrypts a long text, whose ciphertext must have a known checksum, and must decrypt it
  * again. The key, the IV and the text are all the start of one pattern, and none is secret.
- * test/test_self_test.py derives the checksums from another implementation of LEA.
+ * test/evp/test_self_test.py derives the checksums from another implementation of LEA.
  */
 #include "self_test.h"
 
-#include "lea/bytes.h"
-#include "lea/gcm.h"
+#include "cipher/bytes.h"
+#include "modes/gcm.h"
 
 #define BLOCKS ((size_t)256)
 #define TEXT_SIZE (BLOCKS * LEA_BLOCK_SIZE)

@@ -12,8 +12,8 @@ import pytest
 
 from support.backends import BACKENDS, chosen_backend
 from support.ciphers import need_settled_aes
-from support.desk import open_desk
 from support.cryptsetups import NEWER, with_cryptsetup_of
+from support.desk import open_desk
 from support.evp import Evp
 from support.oracle import Oracle
 from support.platforms import PLATFORMS, target_on
@@ -99,7 +99,7 @@ def beyond_the_samples(items):
         if marker and params.get("target"):
             group = (item.function, params["target"])
             is_full = counts[group] == marker.kwargs.get("cases")
-            if is_full or params.get("family") == "AES":  # what AES does is settled natively
+            if is_full or params.get("algorithm") == "AES":  # what AES does is settled natively
                 yield item
             else:
                 counts[group] += 1
@@ -182,7 +182,7 @@ def oracle(native):
 
 
 @pytest.fixture(params=["LEA", pytest.param("AES", marks=pytest.mark.slow)])
-def family(request, evp):
+def algorithm(request, evp):
     """Runs a test on AES as well, to prove that what it asks of LEA is what AES does."""
     if request.param == "AES":
         need_settled_aes(evp.target)

@@ -1,4 +1,4 @@
-// struct lea_key, whose offsets provider/core/key.c pins.
+// struct lea_key, whose offsets core/cipher/key.c pins.
 
 .set ROUND_BYTES, 24
 .set MERGED_BYTES, 12

@@ -3,7 +3,7 @@
 ;
 ; Blocks are byte-swapped, and multiplied as a * b / x^128 modulo
 ; P = x^128 + x^127 + x^126 + x^121 + 1, with the hash key scaled by x:
-; provider/core/ghash_portable.c says why that is GHASH.
+; core/cipher/ghash_portable.c says why that is GHASH.
 ;
 ; Hashing n blocks gives (digest + B1) H^n + B2 H^(n-1) + ... + Bn H. The products are independent,
 ; and reduction is linear, so a chunk of up to POWERS blocks is summed unreduced and reduced once.

@@ -1,4 +1,4 @@
-; struct lea_key, whose offsets provider/core/key.c pins.
+; struct lea_key, whose offsets core/cipher/key.c pins.
 
 %define ROUND_BYTES 24
 %define MERGED_BYTES 12

@@ -1,8 +1,8 @@
 /* The tables of back ends, and the choice among them. */
-#include "backends.h"
+#include "cipher/backends.h"
 
 #ifdef LEA_ARCH_X86_64
-#include "lea/cpu_x86.h"
+#include "cpu/cpu_x86.h"
 
 LEA_DECLARE_SERIAL_KERNELS(scalar);
 LEA_DECLARE_PARALLEL_KERNELS(avx512);
@@ -12,7 +12,7 @@ LEA_DECLARE_GHASH_KERNELS(vpclmul512);
 LEA_DECLARE_GHASH_KERNELS(vpclmul256);
 LEA_DECLARE_GHASH_KERNELS(pclmul);
 #elif defined(LEA_ARCH_AARCH64) || defined(LEA_ARCH_ARM)
-#include "lea/cpu_arm.h"
+#include "cpu/cpu_arm.h"
 
 LEA_DECLARE_SERIAL_KERNELS(scalar);
 LEA_DECLARE_PARALLEL_KERNELS(neon);

@@ -2,7 +2,7 @@
 #ifndef LEA_BACKENDS_H
 #define LEA_BACKENDS_H
 
-#include "lea/kernels.h"
+#include "cipher/kernels.h"
 
 #define LEA_DECLARE_SERIAL_KERNELS(name)                                                           \
     lea_block_kernel lea_##name##_encrypt_block;                                                   \

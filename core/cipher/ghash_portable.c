@@ -6,9 +6,9 @@
  * a * b * x / x^128 mod P. The factor x goes into the hash key once, and the division is a
  * Montgomery reduction (RFC 8452, appendix A).
  */
-#include "backends.h"
-#include "lea/bytes.h"
-#include "lea/residue.h"
+#include "cipher/backends.h"
+#include "cipher/bytes.h"
+#include "cipher/residue.h"
 
 struct wide {
     uint64_t low, high;

@@ -8,8 +8,8 @@
 #ifndef LEA_KERNELS_H
 #define LEA_KERNELS_H
 
-#include "lea/cpu.h"
-#include "lea/key.h"
+#include "cipher/key.h"
+#include "cpu/cpu.h"
 
 /* Every kernel's widest pass divides this, so work cut at its multiples has no tail but the last.
  */

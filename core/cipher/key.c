@@ -1,8 +1,8 @@
-#include "lea/key.h"
+#include "cipher/key.h"
 
-#include "lea/bytes.h"
-#include "lea/residue.h"
-#include "rotate.h"
+#include "cipher/bytes.h"
+#include "cipher/residue.h"
+#include "cipher/rotate.h"
 
 _Static_assert(offsetof(struct lea_key, words) == 0, "the assembly relies on this offset");
 _Static_assert(offsetof(struct lea_key, merged) == 768, "the assembly relies on this offset");

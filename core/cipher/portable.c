@@ -1,8 +1,8 @@
 /* The kernels in plain C, a block at a time: the reference for the others, and the fallback. */
-#include "backends.h"
-#include "lea/bytes.h"
-#include "lea/residue.h"
-#include "rotate.h"
+#include "cipher/backends.h"
+#include "cipher/bytes.h"
+#include "cipher/residue.h"
+#include "cipher/rotate.h"
 
 /* Four little-endian words. Passed by value, so that a block lives in registers. */
 struct block {

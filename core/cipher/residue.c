@@ -1,6 +1,6 @@
-#include "lea/residue.h"
+#include "cipher/residue.h"
 
-#include "lea/bytes.h"
+#include "cipher/bytes.h"
 
 /* Repeats an instruction in the assembler, with \r standing for each item of a list. */
 #define FOR_EACH(list, instruction) ".irp r," list "\n" instruction "\n.endr\n"

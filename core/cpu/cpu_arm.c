@@ -1,10 +1,10 @@
 /* Asks Linux what this Arm processor has: a program can't ask the processor itself. */
-#include "lea/cpu_arm.h"
+#include "cpu/cpu_arm.h"
 
 #include <stddef.h>
 #include <sys/auxv.h>
 
-#include "number.h"
+#include "cpu/number.h"
 
 const char *const lea_capability_variable = "OPENSSL_armcap";
 

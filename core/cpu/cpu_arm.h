@@ -2,7 +2,7 @@
 #ifndef LEA_CPU_ARM_H
 #define LEA_CPU_ARM_H
 
-#include "lea/cpu.h"
+#include "cpu/cpu.h"
 
 /* These are their bits in OPENSSL_armcap too. */
 enum {

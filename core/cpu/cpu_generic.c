@@ -1,5 +1,5 @@
 /* Probing on an architecture that has only the portable back end. */
-#include "lea/cpu.h"
+#include "cpu/cpu.h"
 
 #include <stddef.h>
 

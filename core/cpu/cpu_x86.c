@@ -1,5 +1,5 @@
 /* Asks an x86-64 processor what it has. */
-#include "lea/cpu_x86.h"
+#include "cpu/cpu_x86.h"
 
 #include <cpuid.h>
 

@@ -2,7 +2,7 @@
 #ifndef LEA_CPU_X86_H
 #define LEA_CPU_X86_H
 
-#include "lea/cpu.h"
+#include "cpu/cpu.h"
 
 enum {
     LEA_X86_SSE2 = 1 << 0,

@@ -1,10 +1,10 @@
 /* From CPUID, XGETBV and OPENSSL_ia32cap to the features that the kernels may use. */
-#include "lea/cpu_x86.h"
+#include "cpu/cpu_x86.h"
 
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "number.h"
+#include "cpu/number.h"
 
 #define BIT(n) (UINT64_C(1) << (n))
 

@@ -1,4 +1,4 @@
-#include "number.h"
+#include "cpu/number.h"
 
 enum {
     NOT_A_DIGIT = 16

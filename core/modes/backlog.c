@@ -1,6 +1,6 @@
-#include "lea/backlog.h"
+#include "modes/backlog.h"
 
-#include "buffers.h"
+#include "modes/buffers.h"
 
 /* For input that fits in the backlog: all of it is read before anything is written. */
 static void feed_little(struct lea_backlog *backlog, const struct lea_block_sink *sink,

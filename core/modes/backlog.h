@@ -2,8 +2,8 @@
 #ifndef LEA_BACKLOG_H
 #define LEA_BACKLOG_H
 
-#include "lea/key.h"
-#include "lea/status.h"
+#include "cipher/key.h"
+#include "modes/status.h"
 
 /* The input that has been taken but not yet processed: under two blocks, between calls. */
 struct lea_backlog {

@@ -1,7 +1,7 @@
-#include "lea/block_mode.h"
+#include "modes/block_mode.h"
 
-#include "buffers.h"
-#include "lea/constant_time.h"
+#include "cipher/constant_time.h"
+#include "modes/buffers.h"
 
 void lea_block_mode_set_key(struct lea_block_mode *mode, const struct lea_backend *backend,
                             const uint8_t *key, size_t size)

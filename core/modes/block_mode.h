@@ -4,8 +4,8 @@
 
 #include <stdbool.h>
 
-#include "lea/backlog.h"
-#include "lea/kernels.h"
+#include "cipher/kernels.h"
+#include "modes/backlog.h"
 
 struct lea_block_mode {
     struct lea_key key;

@@ -4,9 +4,9 @@
 
 #include <stdbool.h>
 
-#include "lea/bytes.h"
-#include "lea/key.h"
-#include "lea/residue.h"
+#include "cipher/bytes.h"
+#include "cipher/key.h"
+#include "cipher/residue.h"
 
 static inline size_t lea_min(size_t a, size_t b)
 {

@@ -1,8 +1,8 @@
 /* Only the MAC is serial. The keystream comes from the wide kernels, a chunk at a time. */
-#include "lea/ccm.h"
+#include "modes/ccm.h"
 
-#include "buffers.h"
-#include "lea/constant_time.h"
+#include "cipher/constant_time.h"
+#include "modes/buffers.h"
 
 #define CHUNK_SIZE (LEA_WHOLE_PASSES_BLOCKS * LEA_BLOCK_SIZE)
 #define HAS_AAD_FLAG 0x40

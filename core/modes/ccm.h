@@ -4,8 +4,8 @@
 
 #include <stdbool.h>
 
-#include "lea/ctr.h"
-#include "lea/status.h"
+#include "modes/ctr.h"
+#include "modes/status.h"
 
 #define LEA_CCM_MIN_NONCE_SIZE ((size_t)7)
 #define LEA_CCM_MAX_NONCE_SIZE ((size_t)13)

@@ -1,6 +1,6 @@
 /* CFB8 masks each byte with the first of the encryption of the 16 ciphertext bytes before it. */
-#include "buffers.h"
-#include "lea/feedback.h"
+#include "modes/buffers.h"
+#include "modes/feedback.h"
 
 #define CHUNK_BYTES LEA_WHOLE_PASSES_BLOCKS
 

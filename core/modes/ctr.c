@@ -1,6 +1,6 @@
-#include "lea/ctr.h"
+#include "modes/ctr.h"
 
-#include "buffers.h"
+#include "modes/buffers.h"
 
 /* The counter is public, so code here may branch on it. */
 

@@ -2,7 +2,7 @@
 #ifndef LEA_CTR_H
 #define LEA_CTR_H
 
-#include "lea/kernels.h"
+#include "cipher/kernels.h"
 
 struct lea_ctr {
     struct lea_key key;

@@ -2,9 +2,9 @@
  * The last block is padded with zeros and encrypted as usual. The end of the ciphertext block
  * before it is then left out, because decrypting the last block gives those bytes back.
  */
-#include "lea/cts.h"
+#include "modes/cts.h"
 
-#include "buffers.h"
+#include "modes/buffers.h"
 
 /* Where the last two blocks of ciphertext lie, from the start of the first of them. */
 struct ending {

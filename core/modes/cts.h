@@ -2,7 +2,7 @@
 #ifndef LEA_CTS_H
 #define LEA_CTS_H
 
-#include "lea/block_mode.h"
+#include "modes/block_mode.h"
 
 /* The variants differ only in when the last two blocks of ciphertext change places. */
 enum lea_cts_variant {

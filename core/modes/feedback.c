@@ -3,9 +3,9 @@
  * so it is ECB. The serial ones are CBC, which computes E(previous output ^ text): OFB's keystream
  * is CBC of zeros, and CFB's is CBC of the plaintext before each block.
  */
-#include "lea/feedback.h"
+#include "modes/feedback.h"
 
-#include "buffers.h"
+#include "modes/buffers.h"
 
 /* A chunk's first block is encrypted alone, as its input doesn't lie before the others'. */
 #define CHUNK_SIZE ((1 + 2 * LEA_WHOLE_PASSES_BLOCKS) * LEA_BLOCK_SIZE)

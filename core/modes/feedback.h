@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "lea/kernels.h"
+#include "cipher/kernels.h"
 
 /* `block` and `offset` mean what OpenSSL's `updated-iv` and `num` do, and are the whole state. */
 struct lea_feedback {

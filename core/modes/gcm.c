@@ -1,8 +1,8 @@
-#include "lea/gcm.h"
+#include "modes/gcm.h"
 
-#include "buffers.h"
-#include "lea/constant_time.h"
-#include "lea/residue.h"
+#include "cipher/constant_time.h"
+#include "cipher/residue.h"
+#include "modes/buffers.h"
 
 /* CTR and GHASH take turns over this much text, so that the second finds it in the L1 cache. */
 #define CHUNK_SIZE (4 * LEA_WHOLE_PASSES_BLOCKS * LEA_BLOCK_SIZE)

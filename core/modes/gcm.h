@@ -4,8 +4,8 @@
 
 #include <stdbool.h>
 
-#include "lea/kernels.h"
-#include "lea/status.h"
+#include "cipher/kernels.h"
+#include "modes/status.h"
 
 #define LEA_GCM_TAG_SIZE ((size_t)16)
 #define LEA_GCM_USUAL_IV_SIZE ((size_t)12)

@@ -1,7 +1,7 @@
-#include "lea/xts.h"
+#include "modes/xts.h"
 
-#include "buffers.h"
-#include "lea/constant_time.h"
+#include "cipher/constant_time.h"
+#include "modes/buffers.h"
 
 /* The units whose tweaks are encrypted together. */
 #define BATCH_UNITS LEA_WHOLE_PASSES_BLOCKS

@@ -4,9 +4,9 @@
 
 #include <stdbool.h>
 
-#include "lea/bytes.h"
-#include "lea/kernels.h"
-#include "lea/status.h"
+#include "cipher/bytes.h"
+#include "cipher/kernels.h"
+#include "modes/status.h"
 
 /* The standard's limit of 2^20 blocks. */
 #define LEA_XTS_MAX_UNIT_SIZE (LEA_BLOCK_SIZE << 20)

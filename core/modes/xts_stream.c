@@ -1,7 +1,7 @@
-#include "lea/xts_stream.h"
+#include "modes/xts_stream.h"
 
-#include "buffers.h"
-#include "lea/constant_time.h"
+#include "cipher/constant_time.h"
+#include "modes/buffers.h"
 
 enum lea_status lea_xts_stream_judge_key(const uint8_t *key, size_t size)
 {

@@ -11,8 +11,8 @@
 #ifndef LEA_XTS_STREAM_H
 #define LEA_XTS_STREAM_H
 
-#include "lea/backlog.h"
-#include "lea/xts.h"
+#include "modes/backlog.h"
+#include "modes/xts.h"
 
 /* A position in a stream. The keys are kept apart, in a struct lea_xts. */
 struct lea_xts_stream {

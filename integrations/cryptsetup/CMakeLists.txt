@@ -5,7 +5,6 @@ target_link_libraries(lea-cryptsetup-preload PRIVATE lea_siblings OpenSSL::Crypt
 
 add_executable(lea-cryptsetup
   action.c
-  advice.c
   command.c
   header_file.c
   kernel.c
@@ -13,6 +12,7 @@ add_executable(lea-cryptsetup
   killed_early.c
   killed_late.c
   main.c
+  preflight.c
   program.c
   proof.c
   report.c

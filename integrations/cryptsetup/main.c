@@ -11,13 +11,13 @@
 #include <unistd.h>
 
 #include "action.h"
-#include "advice.h"
 #include "ciphers.h"
 #include "command.h"
 #include "header.h"
 #include "key_size.h"
 #include "killed_early.h"
 #include "killed_late.h"
+#include "preflight.h"
 #include "preload.h"
 #include "program.h"
 #include "proof.h"
@@ -89,7 +89,7 @@ static bool involves_lea(const struct command *command, const struct lea_header 
 static void get_ready_for_lea(const struct command *command, const struct action *action,
                               const struct lea_header *header)
 {
-    advise(command, action, header);
+    preflight(command, action, header);
     unsetenv(ALLOW_LEA_KEYSLOTS_VARIABLE);
     prove_lea(command->cryptsetup);
     if (allows_lea_keyslots(command) && setenv(ALLOW_LEA_KEYSLOTS_VARIABLE, "1", 1) != 0)

@@ -1,4 +1,4 @@
-#include "advice.h"
+#include "preflight.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -75,8 +75,8 @@ static bool would_ask_in_vain(const struct command *command, const struct action
            action->device != NULL && stat(action->device, &status) == 0 && S_ISREG(status.st_mode);
 }
 
-static void advise_on_reencrypt(const struct command *command, const struct action *action,
-                                const struct lea_header *header)
+static void check_reencrypt(const struct command *command, const struct action *action,
+                            const struct lea_header *header)
 {
     const bool lea_data = header->lea_data || lea_is_named_by(option(command, "cipher"));
     const bool is_online = option(command, "active-name") || command->word_count > 2 ||
@@ -115,7 +115,7 @@ static void advise_on_reencrypt(const struct command *command, const struct acti
             "If nothing has it open, add --force-offline-reencrypt. Nothing was changed.");
 }
 
-static void advise_on_convert(const struct command *command, const struct lea_header *header)
+static void check_convert(const struct command *command, const struct lea_header *header)
 {
     if (header->version == 1 && header->lea_keyslots != 0 && !asks_for_luks1(command) &&
         !allows_lea_keyslots(command))
@@ -133,8 +133,8 @@ static void advise_on_convert(const struct command *command, const struct lea_he
              "`lea-cryptsetup luksConvertKey --pbkdf pbkdf2 " ALLOW " DEVICE`.");
 }
 
-void advise(const struct command *command, const struct action *action,
-            const struct lea_header *header)
+void preflight(const struct command *command, const struct action *action,
+               const struct lea_header *header)
 {
     const char *cipher = option(command, "cipher");
 
@@ -142,9 +142,9 @@ void advise(const struct command *command, const struct action *action,
     if (action_is(command, "luksFormat"))
         check_cipher(cipher, option(command, "key-size"));
     if (action_is(command, "reencrypt"))
-        advise_on_reencrypt(command, action, header);
+        check_reencrypt(command, action, header);
     if (action_is(command, "convert"))
-        advise_on_convert(command, header);
+        check_convert(command, header);
 
     if (action_is(command, "luksFormat reencrypt") && lea_is_named_by(cipher) &&
         (asks_for_luks1(command) || (action_is(command, "reencrypt") && header->version == 1)))

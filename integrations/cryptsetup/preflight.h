@@ -1,6 +1,6 @@
 /* The warnings and refusals that come before cryptsetup runs on an LEA volume. */
-#ifndef LEA_ADVICE_H
-#define LEA_ADVICE_H
+#ifndef LEA_PREFLIGHT_H
+#define LEA_PREFLIGHT_H
 
 #include "action.h"
 #include "command.h"
@@ -10,7 +10,7 @@
 bool allows_lea_keyslots(const struct command *command);
 
 /* Exits if the command would strand the volume, or fail without saying why. */
-void advise(const struct command *command, const struct action *action,
-            const struct lea_header *header);
+void preflight(const struct command *command, const struct action *action,
+               const struct lea_header *header);
 
 #endif

@@ -11,9 +11,8 @@ add_library(nbdkit-lea-filter MODULE
   volume.c)
 set_target_properties(nbdkit-lea-filter PROPERTIES PREFIX "")
 target_compile_definitions(nbdkit-lea-filter PRIVATE LEA_VERSION="${PROJECT_VERSION}")
-target_include_directories(nbdkit-lea-filter PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(nbdkit-lea-filter PRIVATE
-  lea_header lea_siblings lea_volume_lock OpenSSL::Crypto PkgConfig::NBDKIT Threads::Threads)
+  LEA::headers lea_header lea_siblings lea_volume_lock OpenSSL::Crypto PkgConfig::NBDKIT Threads::Threads)
 add_dependencies(nbdkit-lea-filter ${LEA_MODULE_TARGET})
 
 pkg_get_variable(nbdkit_filterdir nbdkit filterdir)

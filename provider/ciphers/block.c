@@ -1,5 +1,5 @@
 /* LEA-n-ECB and LEA-n-CBC. */
-#include "cipher_block.h"
+#include "ciphers/block.h"
 
 LEA_CHECK_CONTEXT(struct lea_block_context);
 

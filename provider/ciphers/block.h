@@ -2,8 +2,8 @@
 #ifndef LEA_CIPHER_BLOCK_H
 #define LEA_CIPHER_BLOCK_H
 
-#include "family.h"
-#include "lea/block_mode.h"
+#include "ciphers/family.h"
+#include "modes/block_mode.h"
 
 struct lea_block_context {
     struct lea_context common;

@@ -4,10 +4,10 @@
  */
 #include <string.h>
 
-#include "family.h"
-#include "lea/bytes.h"
-#include "lea/ccm.h"
-#include "tls_header.h"
+#include "cipher/bytes.h"
+#include "ciphers/family.h"
+#include "ciphers/tls_header.h"
+#include "modes/ccm.h"
 
 /* AES-CCM's. It says that its IV has 12 bytes, but a new context takes 7. */
 #define DEFAULT_TAG_SIZE ((size_t)12)

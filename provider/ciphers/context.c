@@ -1,9 +1,9 @@
-#include "context.h"
+#include "ciphers/context.h"
 
+#include "cipher/bytes.h"
+#include "cipher/residue.h"
+#include "ciphers/family.h"
 #include "errors.h"
-#include "family.h"
-#include "lea/bytes.h"
-#include "lea/residue.h"
 
 /* Memory comes from libcrypto, so an application's own allocator (which may lock it) applies. */
 static struct lea_context *allocate(const struct lea_provider *provider, size_t size,

@@ -1,6 +1,6 @@
 /* LEA-n-CTR. */
-#include "family.h"
-#include "lea/ctr.h"
+#include "modes/ctr.h"
+#include "ciphers/family.h"
 
 struct ctr_context {
     struct lea_context common;

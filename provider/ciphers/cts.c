@@ -1,6 +1,6 @@
 /* LEA-n-CBC-CTS, where one update is the whole message. */
-#include "cipher_block.h"
-#include "lea/cts.h"
+#include "modes/cts.h"
+#include "ciphers/block.h"
 
 struct cts_context {
     struct lea_block_context cbc;

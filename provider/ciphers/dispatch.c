@@ -1,10 +1,10 @@
 /* Init, update and final: checks what every family needs checked, and reports its failures. */
-#include "cipher.h"
+#include "ciphers/dispatch.h"
 
 #include <string.h>
 
+#include "cipher/residue.h"
 #include "errors.h"
-#include "lea/residue.h"
 
 /* Someone who typed too few digits learns from this how many are needed. */
 static int refuse_key(const struct lea_context *context, enum lea_status status)

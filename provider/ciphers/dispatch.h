@@ -1,8 +1,8 @@
 /* The functions that OpenSSL calls, for a cipher of any family. */
-#ifndef LEA_CIPHER_H
-#define LEA_CIPHER_H
+#ifndef LEA_DISPATCH_H
+#define LEA_DISPATCH_H
 
-#include "family.h"
+#include "ciphers/family.h"
 
 OSSL_FUNC_cipher_encrypt_init_fn lea_cipher_encrypt_init;
 OSSL_FUNC_cipher_decrypt_init_fn lea_cipher_decrypt_init;

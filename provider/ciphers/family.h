@@ -8,9 +8,9 @@
 #include <openssl/core_names.h>
 #include <openssl/evp.h>
 
-#include "context.h"
-#include "lea/status.h"
-#include "params.h"
+#include "ciphers/context.h"
+#include "modes/status.h"
+#include "param_access.h"
 
 /*
  * The context parameters that some family knows. An array's are handled in this order, whatever its

@@ -1,8 +1,8 @@
 /* LEA-n-CFB, LEA-n-CFB8 and LEA-n-OFB. */
 #include <string.h>
 
-#include "family.h"
-#include "lea/feedback.h"
+#include "ciphers/family.h"
+#include "modes/feedback.h"
 
 struct feedback_context {
     struct lea_context common;

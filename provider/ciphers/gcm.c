@@ -1,5 +1,5 @@
 /* LEA-n-GCM: the life of its IV and its tag. */
-#include "cipher_gcm.h"
+#include "ciphers/gcm.h"
 
 #include <string.h>
 

@@ -2,9 +2,9 @@
 #ifndef LEA_CIPHER_GCM_H
 #define LEA_CIPHER_GCM_H
 
-#include "family.h"
-#include "lea/gcm.h"
-#include "tls_header.h"
+#include "ciphers/family.h"
+#include "ciphers/tls_header.h"
+#include "modes/gcm.h"
 
 #define LEA_GCM_MAX_IV_SIZE ((size_t)128)
 

@@ -2,8 +2,8 @@
  * GCM's controls for TLS 1.2 (RFC 5288), which SSH and IPsec code uses too. The IV is a fixed part
  * and then an explicit part, whose last eight bytes count the messages.
  */
-#include "cipher_gcm.h"
-#include "lea/bytes.h"
+#include "cipher/bytes.h"
+#include "ciphers/gcm.h"
 #include "random.h"
 
 #define EXPLICIT_SIZE LEA_TLS_EXPLICIT_IV_SIZE

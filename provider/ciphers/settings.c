@@ -1,7 +1,7 @@
 /* The parameters of ciphers and of their contexts. */
 #include <string.h>
 
-#include "cipher.h"
+#include "ciphers/dispatch.h"
 #include "errors.h"
 #include "lea/names.h"
 

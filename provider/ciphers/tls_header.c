@@ -1,4 +1,4 @@
-#include "tls_header.h"
+#include "ciphers/tls_header.h"
 
 #include <string.h>
 

@@ -5,7 +5,7 @@
 #include <openssl/evp.h>
 #include <stdbool.h>
 
-#include "lea/status.h"
+#include "modes/status.h"
 
 /* An IV is a fixed part, and then an explicit part that travels in front of the record's text. */
 #define LEA_TLS_FIXED_IV_SIZE ((size_t)4)

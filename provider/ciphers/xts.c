@@ -1,7 +1,7 @@
 /* LEA-n-XTS, where an update is whole data units, and LEA-n-XTS-STREAM, where it is any piece. */
-#include "family.h"
+#include "ciphers/family.h"
 #include "lea/names.h"
-#include "lea/xts_stream.h"
+#include "modes/xts_stream.h"
 
 struct xts_context {
     struct lea_context common;

@@ -1,6 +1,6 @@
-#include "command_line.h"
+#include "host/command_line.h"
 
-#include "lea/bytes.h"
+#include "cipher/bytes.h"
 
 #include <stdbool.h>
 #include <string.h>

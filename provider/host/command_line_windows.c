@@ -1,5 +1,5 @@
 /* Splits a Windows command line where it lies, because a copy would hold any key that is in it. */
-#include "command_line.h"
+#include "host/command_line.h"
 
 #include <string.h>
 

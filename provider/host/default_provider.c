@@ -1,6 +1,6 @@
-#include "host.h"
+#include "host/default_provider.h"
 
-#include "host_os.h"
+#include "host/os.h"
 
 #include <openssl/conf.h>
 #include <openssl/core_dispatch.h>

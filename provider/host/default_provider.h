@@ -2,8 +2,8 @@
  * Two accommodations for the `openssl` program. No other program sees either of them.
  * docs/openssl-command.md explains them to users.
  */
-#ifndef LEA_HOST_H
-#define LEA_HOST_H
+#ifndef LEA_DEFAULT_PROVIDER_H
+#define LEA_DEFAULT_PROVIDER_H
 
 #include <openssl/core.h>
 #include <stdbool.h>

@@ -1,6 +1,6 @@
 #define _GNU_SOURCE /* secure_getenv */
 
-#include "environment.h"
+#include "host/environment.h"
 
 #include <stdlib.h>
 

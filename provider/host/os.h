@@ -2,7 +2,7 @@
 #ifndef LEA_HOST_OS_H
 #define LEA_HOST_OS_H
 
-#include "command_line.h"
+#include "host/command_line.h"
 
 /* To be cast to the function's real type. */
 typedef void (*lea_function)(void);

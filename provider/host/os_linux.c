@@ -1,8 +1,8 @@
 #define _GNU_SOURCE /* dladdr, RTLD_NOLOAD */
 
-#include "host_os.h"
+#include "host/os.h"
 
-#include "lea/bytes.h"
+#include "cipher/bytes.h"
 
 #include <dlfcn.h>
 #include <errno.h>

@@ -1,4 +1,4 @@
-#include "host_os.h"
+#include "host/os.h"
 
 #include <windows.h>
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bench.model_trace import Architecture, ModelError, Program, run_tool
+from support.disassembly.trace import Architecture, ModelError, Program, run_tool
 
 BLOCK_BYTES = 16
 SECTOR_BLOCKS = 32
@@ -38,7 +38,7 @@ class Cpu:
 def trace_kernel(
     program: Program, backend: Backend, kernel: str, rounds: int, blocks: int
 ) -> list[str]:
-    """One call of a kernel of include/lea/kernels.h."""
+    """One call of a kernel of core/cipher/kernels.h."""
     if kernel == GHASH:
         return program.trace(f"lea_{backend.ghash}_{GHASH}", [KEY, STATE, TEXT, blocks], rounds)
     arguments = [KEY, TEXT, TEXT, blocks, STATE, SECTOR_BLOCKS]

@@ -8,11 +8,13 @@ from pathlib import Path
 
 import pytest
 
-from bench.model_arm import AARCH64, NEON
+from bench.model_arm import NEON
 from bench.model_mca import GHASH, ROUNDS, trace_kernel
-from bench.model_trace import Instruction, ModelError, Program
-from bench.model_x86 import AVX2, AVX512, X86_64, Machine
+from bench.model_x86 import AVX2, AVX512
 from support import platforms
+from support.disassembly.arm import AARCH64
+from support.disassembly.trace import Instruction, ModelError, Program
+from support.disassembly.x86 import X86_64, Machine
 from support.tools import need
 
 pytestmark = [
@@ -20,7 +22,7 @@ pytestmark = [
     pytest.mark.skipif(platform.machine() != "x86_64", reason="the module has no x86-64 kernels"),
 ]
 
-COMMAND = Path(__file__).parent / "bench" / "model"
+COMMAND = Path(__file__).parent / "model"
 MODES = [
     "ecb_encrypt",
     "ecb_decrypt",

@@ -61,7 +61,7 @@ class Workload:
 
 
 def block_cipher(
-    family: str,
+    algorithm: str,
     bits: int,
     mode: str,
     size: int,
@@ -70,7 +70,9 @@ def block_cipher(
     library: str = "evp",
 ) -> Workload:
     key_size, iv_size = bits // 8 * MODES[mode].keys, MODES[mode].iv_size
-    return Workload(library, f"{family}-{bits}-{mode}", size, setting, direction, key_size, iv_size)
+    return Workload(
+        library, f"{algorithm}-{bits}-{mode}", size, setting, direction, key_size, iv_size
+    )
 
 
 def lea(bits: int, mode: str, size: int, backend: str, direction: str = "encrypt") -> Workload:

@@ -56,7 +56,7 @@ def test_the_installed_static_library(target, tmp_path):
 def publish(target, folder):
     """Makes a git repository of the source as it is now, whether or not that is a checkout."""
     folder.mkdir()
-    for name in ("asm", "cmake", "docs", "include", "integrations", "provider"):
+    for name in ("asm", "cmake", "core", "docs", "include", "integrations", "provider"):
         shutil.copytree(ROOT / name, folder / name)
     for name in ("CMakeLists.txt", "LICENSE", "lea.cnf", "openssl.cnf.example"):
         shutil.copy(ROOT / name, folder)

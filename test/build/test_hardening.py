@@ -105,7 +105,7 @@ def test_builds_in_different_folders_give_the_same_bytes(tmp_path, build_type):
     modules = []
     for source, build in [("one", "one/build"), ("another/source", "elsewhere")]:
         source, build = tmp_path / source, tmp_path / build
-        for name in ("asm", "cmake", "docs", "include", "integrations", "provider"):
+        for name in ("asm", "cmake", "core", "docs", "include", "integrations", "provider"):
             shutil.copytree(ROOT / name, source / name)
         for file in filter(lambda path: path.is_file(), ROOT.iterdir()):
             shutil.copy(file, source)

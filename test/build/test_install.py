@@ -123,10 +123,10 @@ def test_old_kernel_headers_leave_out_lea_mount_alone(target, tmp_path):
 def usable_families(target, config):
     configured = target.with_env(OPENSSL_CONF=config)
     usable = set()
-    for family in ("aes", "lea"):
-        command = ["enc", f"-{family}-128-ctr", "-pbkdf2", "-iter", 1, "-k", "secret"]
+    for algorithm in ("aes", "lea"):
+        command = ["enc", f"-{algorithm}-128-ctr", "-pbkdf2", "-iter", 1, "-k", "secret"]
         if configured.openssl(*command, input=b"text", check=False).returncode == 0:
-            usable.add(family)
+            usable.add(algorithm)
     return usable
 
 

@@ -57,8 +57,8 @@ def test_ciphers_are_described_as_aes_is(evp):
 @pytest.mark.every_platform(cases=6)
 @pytest.mark.parametrize("signed", [False, True])
 @pytest.mark.parametrize("size", [4, 8])
-def test_integer_parameters_of_every_kind(evp, family, size, signed):
-    context = evp.start(Cipher("GCM", 128, family).name)
+def test_integer_parameters_of_every_kind(evp, algorithm, size, signed):
+    context = evp.start(Cipher("GCM", 128, algorithm).name)
     context.set(Param.integer("ivlen", 100, size, signed)).check()
     reply = context.get(Param.integer("ivlen", 2**30, size, signed))
     assert (reply.length, reply.number()) == (size, 100)

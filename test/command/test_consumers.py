@@ -52,8 +52,8 @@ def test_formats_that_need_an_object_identifier(openssl, line, message):
 
 
 def test_traditional_pem_is_written_and_not_read_back(openssl):
-    for family in ("aes", "lea"):
-        openssl(f"pkey -traditional -{family}-256-cbc -in key -out {family} {PASSWORD}")
+    for algorithm in ("aes", "lea"):
+        openssl(f"pkey -traditional -{algorithm}-256-cbc -in key -out {algorithm} {PASSWORD}")
     assert "PRIVATE KEY" in openssl("pkey -in aes -passin pass:secret").stdout
     result = openssl("pkey -in lea -passin pass:secret", check=False)
     assert result.returncode != 0
@@ -76,7 +76,7 @@ def test_enc_refuses_aead(openssl, cipher):
 
 
 def test_get_cipherbyname(each_openssl, tmp_path):
-    program = compiled(each_openssl, ROOT / "test" / "programs" / "cipher_by_name.c", tmp_path)
+    program = compiled(each_openssl, ROOT / "test/support/programs" / "cipher_by_name.c", tmp_path)
     assert each_openssl.run(program, "AES-128-CBC", "LEA-128-CBC").stdout == b"1 1\n1 0\n"
 
 

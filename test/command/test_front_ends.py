@@ -124,7 +124,7 @@ def test_every_kbkdf_vector_can_be_built_from_cmac(each_openssl):
 
 @pytest.fixture
 def drbg_driver(each_openssl, tmp_path):
-    return compiled(each_openssl, ROOT / "test" / "programs" / "drbg_driver.c", tmp_path)
+    return compiled(each_openssl, ROOT / "test/support/programs" / "drbg_driver.c", tmp_path)
 
 
 @each_key_size

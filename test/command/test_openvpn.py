@@ -40,7 +40,7 @@ def test_peers_exchange_packets(target, tmp_path, cipher):
         missing("the right to make namespaces and TAP devices")
     configure(target, tmp_path)
 
-    pair = [sys.executable, ROOT / "test" / "programs" / "openvpn_pair.py", FRAMES]
+    pair = [sys.executable, ROOT / "test/support/programs" / "openvpn_pair.py", FRAMES]
     options = ["--providers", "lea", "default", "--data-ciphers", cipher, "--auth", "SHA256"]
     result = target.run(*ISOLATED, *pair, *options, cwd=tmp_path, text=True, check=False)
 

@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 import pytest
 
-from bench import model_arm, model_x86
-from bench.model_trace import Architecture, Program
 from dataflow import arm, x86
 from dataflow.analysis import Semantics, analyse
 from support.checker import kernels_of
+from support.disassembly.arm import AARCH64, ARMV7
+from support.disassembly.trace import Architecture, Program
+from support.disassembly.x86 import X86_64
 from support.target import ROOT
 from support.tools import need
 
@@ -28,16 +29,16 @@ class Assembly(NamedTuple):
 
 ASSEMBLY = {
     "x86_64": Assembly(
-        model_x86.X86_64,
+        X86_64,
         x86.SEMANTICS,
         tuple({source.stem.removeprefix("ghash_") for source in ROOT.glob("asm/x86_64/*.asm")}),
         ("nasm", "-felf64"),
     ),
     "aarch64": Assembly(
-        model_arm.AARCH64, arm.AARCH64, ("neon", "scalar", "pmull"), ("aarch64-linux-gnu-as",)
+        AARCH64, arm.AARCH64, ("neon", "scalar", "pmull"), ("aarch64-linux-gnu-as",)
     ),
     "arm": Assembly(
-        model_arm.ARMV7,
+        ARMV7,
         arm.ARMV7,
         ("neon", "scalar"),
         ("arm-linux-gnueabihf-as", "-march=armv7ve", "-mfpu=neon"),
@@ -52,7 +53,7 @@ def disassemble(path, assembly):
 
 def argument_counts():
     """For each kernel's name after its back end's, from the header."""
-    header = (ROOT / "include/lea/kernels.h").read_text()
+    header = (ROOT / "core/cipher/kernels.h").read_text()
     types = dict(re.findall(r"typedef void (\w+)\(([^)]*)\)", header))
     members = {name: kind for kind, name in re.findall(r"(\w+_kernel) \*(\w+);", header)}
     return {

@@ -15,6 +15,7 @@ import pytest
 
 from support import nbd
 from support.desk import BUSY, MKFS, TEXT, WRONG_PASSPHRASE, opening, read_if_there, wait_until
+from support.manual import code_blocks
 from support.target import ROOT
 from support.tools import need
 from support.volumes import (
@@ -27,7 +28,6 @@ from support.volumes import (
     Volume,
     disk_tool,
 )
-from test_readme import code_blocks
 
 slow = pytest.mark.slow
 

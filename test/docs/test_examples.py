@@ -7,8 +7,8 @@ import pytest
 
 from support.applications import EXAMPLES, compiled
 from support.ciphers import BLOCK, sample
+from support.manual import run_commands
 from support.tools import need
-from test_readme import run_commands
 
 KEY = sample(32, "key")
 SECTOR = 512

@@ -157,7 +157,7 @@ def applies(cell, mode):
 
 
 def test_every_back_end_and_provider_parameter_is_listed():
-    source = c_source(ROOT / "provider/core/backends.c", ROOT / "provider/provider.c")
+    source = c_source(ROOT / "core/cipher/backends.c", ROOT / "provider/provider.c")
     names = re.findall(r'(?:LEA_BACKEND\(|LEA_GHASH\("|\(OSSL_PROV_PARAM_)(\w+)', source)
     documented = {row[0].strip("`") for row in rows("provider-lea.md", "PROVIDER PARAMETERS")}
     assert documented == {name.lower() for name in names}
@@ -175,7 +175,7 @@ def test_capability_examples(target):
 
 
 def test_every_reason_is_explained_under_its_code():
-    statuses = re.findall(r"^    (LEA_\w+)", c_source(ROOT / "include/lea/status.h"), re.M)
+    statuses = re.findall(r"^    (LEA_\w+)", c_source(ROOT / "core/modes/status.h"), re.M)
     reasons = re.findall(r'\{(LEA_\w+),\s+"(.*)"\}', c_source(ROOT / "provider/errors.c"))
     table = rows("troubleshooting.md", "From the provider")
     documented = {int(code): message.strip("`") for code, message, _ in table}

@@ -1,55 +1,18 @@
 """The commands and the C example in the README and the manual work as they are written."""
 
-import os
 import re
 import shlex
 import subprocess
 
 import pytest
 
+from support.manual import FILE, code_blocks, run_commands
 from support.target import MACHINE, ROOT
 from support.tools import need
 
 README = ROOT / "README.md"
-FILE = b"The file that the examples encrypt.\n" * 500
 # What the README's commands write. A checkout that has its own must keep them as they are.
 OUTPUTS = {"build", "root", "env", "file", "file.enc", "file.dec", "example.c", "example", "sealed"}
-
-
-def code_blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
-
-
-def run_commands(page, target, folder):
-    """Runs each line of the page's `sh` blocks in `folder`, which stands in for the checkout.
-
-    What `sudo` would install goes under `folder`/root.
-    """
-    (folder / "file").write_bytes(FILE)
-    path = f"{target.installation.program.parent}{os.pathsep}{os.environ['PATH']}"
-    target = target.with_env(PATH=path)
-    lines = "".join(code_blocks(page, "sh")).splitlines()
-    assert lines
-
-    for line in lines:
-        if line.startswith(("./quickstart", "test/run")):
-            continue  # one has a test of its own, and the other is running
-        if line.startswith("cmake -S") and (folder / "build").is_symlink():
-            continue  # other tests are using that build
-        line = line.replace("sudo ", f"DESTDIR={shlex.quote(str(folder / 'root'))} ")
-        line = line.replace("openssl speed", "openssl speed -seconds 1 -bytes 1024")
-        # With no terminal, OpenSSL reads the password and its confirmation from standard input.
-        shell = [
-            "bash",
-            "-e",
-            "-o",
-            "pipefail",
-            "-c",
-            f"{line}\nstatus=$?; env -0 >env; exit $status",
-        ]
-        target.run(*shell, cwd=folder, input=b"secret\nsecret\n", start_new_session=True)
-        exported = (folder / "env").read_text().split("\0")[:-1]
-        target = target.with_env(**dict(entry.split("=", 1) for entry in exported))
 
 
 @pytest.mark.parametrize("build", ["reused", pytest.param("new", marks=pytest.mark.slow)])

@@ -17,8 +17,8 @@ def in_modes(*modes):
 
 
 @pytest.fixture
-def keyed(family, mode):
-    return Cipher(mode, 256, family).keyed()
+def keyed(algorithm, mode):
+    return Cipher(mode, 256, algorithm).keyed()
 
 
 @pytest.fixture
@@ -166,7 +166,7 @@ def test_feedback_exposes_its_state(evp, keyed, ciphertext, cut, direction):
         "CFB8": (0, (keyed.iv + ciphertext[:cut])[-BLOCK:]),
         "OFB": (cut % BLOCK, keystream[start:]),
     }[keyed.cipher.mode]
-    if keyed.cipher.family == "LEA":  # AES refuses `num` in OpenSSL's current releases
+    if keyed.cipher.algorithm == "LEA":  # AES refuses `num` in OpenSSL's current releases
         resumed = replace(keyed, iv=state).start(evp, direction)
         assert not resumed.set(Param.integer("num", BLOCK)).ok
         resumed.set(Param.integer("num", num)).check()
@@ -184,7 +184,7 @@ def test_ctr_exposes_its_position(evp, keyed):
 
 
 @in_modes("CTR")
-@pytest.mark.parametrize("family", ["LEA"])  # AES refuses this in OpenSSL's current releases
+@pytest.mark.parametrize("algorithm", ["LEA"])  # AES refuses this in OpenSSL's current releases
 def test_ctr_position_can_be_set(evp, keyed, ciphertext):
     context = keyed.start(evp)
     context.update(TEXT[:21]).check()
@@ -218,7 +218,7 @@ def test_equal_xts_halves_only_decrypt(evp, keyed):
     key = keyed.key[:32] * 2
     assert not evp.start(keyed.cipher.name).init(key, keyed.iv, ENCRYPT).ok
 
-    ecb = replace(Cipher("ECB", 256, keyed.cipher.family).keyed(), key=key[:32])
+    ecb = replace(Cipher("ECB", 256, keyed.cipher.algorithm).keyed(), key=key[:32])
     tweak = ecb.encrypt(evp, keyed.iv)
     expected = xor(keyed.iv, tweak)  # D(0 ^ tweak) ^ tweak
     assert replace(keyed, key=key).decrypt(evp, bytes(BLOCK)) == expected

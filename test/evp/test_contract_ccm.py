@@ -28,8 +28,8 @@ LEA = replace(Cipher("CCM").keyed(), aad=AAD)
 
 
 @pytest.fixture
-def keyed(family):
-    return replace(Cipher("CCM", 256, family).keyed(), aad=AAD)
+def keyed(algorithm):
+    return replace(Cipher("CCM", 256, algorithm).keyed(), aad=AAD)
 
 
 def compare(evp, oracle, keyed, length, layout=APART):
@@ -118,7 +118,7 @@ def test_a_forgery_fails_in_the_update_and_leaves_zeros(evp, keyed, damaged):
     context = ready_for_text(evp, keyed, len(TEXT), bytes(sealed[-TAG_SIZE:]))
     reply = context.update(bytes(sealed[:-TAG_SIZE]))
     assert (reply.ok, reply.buffer) == (False, bytes(len(TEXT)))
-    if keyed.cipher.family == "LEA":
+    if keyed.cipher.algorithm == "LEA":
         assert_refused(reply, "tag mismatch")
         assert_refused(context.final(), "tag mismatch")
 

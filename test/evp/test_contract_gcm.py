@@ -14,8 +14,8 @@ TEXT = sample(50)
 
 
 @pytest.fixture
-def keyed(family):
-    return Cipher("GCM", 128, family).keyed()
+def keyed(algorithm):
+    return Cipher("GCM", 128, algorithm).keyed()
 
 
 @pytest.fixture

@@ -25,8 +25,8 @@ def variant_of(context):
 
 
 @pytest.fixture
-def keyed(family):
-    return Cipher(CTS, 256, family).keyed()
+def keyed(algorithm):
+    return Cipher(CTS, 256, algorithm).keyed()
 
 
 @variants
@@ -74,7 +74,7 @@ def test_an_unknown_variant_is_refused(evp, keyed, param):
     context = start(evp, keyed, "CS2")
     reply = context.set(param)
     assert not reply.ok
-    assert keyed.cipher.family == "AES" or "CS1, CS2 or CS3" in reply.reasons[0]
+    assert keyed.cipher.algorithm == "AES" or "CS1, CS2 or CS3" in reply.reasons[0]
     assert variant_of(context) == "CS2"
 
 
@@ -84,11 +84,11 @@ def test_one_update_for_each_init(evp, keyed):
     for length in (0, 1, BLOCK - 1):
         reply = context.update(TEXT[:length])
         assert not reply.ok
-        assert keyed.cipher.family == "AES" or "at least 16 bytes" in reply.reasons[0]
+        assert keyed.cipher.algorithm == "AES" or "at least 16 bytes" in reply.reasons[0]
     first = context.update(TEXT).check()
     reply = context.update(TEXT)
     assert not reply.ok
-    assert keyed.cipher.family == "AES" or "in one update" in reply.reasons[0]
+    assert keyed.cipher.algorithm == "AES" or "in one update" in reply.reasons[0]
     assert context.final().check() == b""
     context.init().check()
     assert context.finish(TEXT) == first

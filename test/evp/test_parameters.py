@@ -14,8 +14,8 @@ REAL = 3
 
 
 @pytest.mark.parametrize("mode", ["GCM", "CCM"])
-def test_a_tls_record_opens_whatever_the_order_of_its_parameters(evp, family, mode):
-    keyed = Cipher(mode, 128, family).keyed()
+def test_a_tls_record_opens_whatever_the_order_of_its_parameters(evp, algorithm, mode):
+    keyed = Cipher(mode, 128, algorithm).keyed()
     size = EXPLICIT_SIZE + len(TEXT) + 16
 
     def parameters(length):
@@ -41,8 +41,8 @@ def test_a_tls_record_opens_whatever_the_order_of_its_parameters(evp, family, mo
 
 @pytest.mark.every_platform(cases=2)
 @pytest.mark.parametrize("signed", [False, True])
-def test_integers_of_any_width(evp, family, signed):
-    keyed = Cipher("CBC", 256, family).keyed()
+def test_integers_of_any_width(evp, algorithm, signed):
+    keyed = Cipher("CBC", 256, algorithm).keyed()
     for size in (1, 2, 3, 4, 5, 8, 9, 16):
         with evp.start(keyed.cipher.name, keyed.key, keyed.iv) as context:
             context.set(Param.integer("padding", 0, size, signed)).check()
@@ -50,8 +50,8 @@ def test_integers_of_any_width(evp, family, signed):
             assert context.get(Param.integer("keylen", 0, size, signed)).number() == 32
 
 
-def test_a_real_that_is_a_whole_number(evp, family):
-    context = evp.start(Cipher("GCM", 128, family).name)
+def test_a_real_that_is_a_whole_number(evp, algorithm):
+    context = evp.start(Cipher("GCM", 128, algorithm).name)
     context.set(Param("ivlen", REAL, 8, struct.pack("d", 20))).check()
     assert context.get(Param("ivlen", REAL, 8, bytes(8))).check() == struct.pack("d", 20)
     assert not context.set(Param("ivlen", REAL, 8, struct.pack("d", 12.5))).ok
@@ -69,8 +69,8 @@ def test_numbers_that_do_not_fit_are_refused(evp):
 
 @pytest.mark.parametrize("mode", [*MODES, CTS])
 def test_what_changes_the_output_of_aes_is_never_ignored(evp, mode):
-    def output(family, direction, params):
-        keyed = Cipher(mode, 128, family).keyed()
+    def output(algorithm, direction, params):
+        keyed = Cipher(mode, 128, algorithm).keyed()
         with evp.start(keyed.cipher.name, keyed.key, keyed.iv or None, direction) as context:
             if params and not context.set(*params).ok:
                 return "refused"

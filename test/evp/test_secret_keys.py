@@ -14,7 +14,7 @@ ORDERS = [("default", "lea"), ("lea", "default")]
 def run(each_openssl, tmp_path):
     if each_openssl.version < (3, 5):
         pytest.skip("EVP_SKEY came with OpenSSL 3.5")
-    program = compiled(each_openssl, ROOT / "test/programs/secret_keys.c", tmp_path)
+    program = compiled(each_openssl, ROOT / "test/support/programs/secret_keys.c", tmp_path)
     return lambda *arguments: each_openssl.run(program, *arguments).returncode
 
 

@@ -3,7 +3,7 @@ get_target_property(module_sources lea SOURCES)
 list(TRANSFORM module_sources PREPEND ${PROJECT_SOURCE_DIR}/provider/)
 
 add_library(fuzzed_provider STATIC EXCLUDE_FROM_ALL ${module_sources})
-target_include_directories(fuzzed_provider PUBLIC ${PROJECT_SOURCE_DIR}/provider ../programs)
+target_include_directories(fuzzed_provider PUBLIC ../support/programs)
 target_link_libraries(fuzzed_provider PUBLIC lea_glue OpenSSL::Crypto ${CMAKE_DL_LIBS})
 
 set(names params command_line evp)

@@ -2,9 +2,9 @@
 #include <ctype.h>
 #include <errno.h>
 
-#include "core/number.h"
+#include "cpu/cpu_x86.h"
+#include "cpu/number.h"
 #include "input.h"
-#include "lea/cpu_x86.h"
 
 /* What a word leaves on. Sets errno to ERANGE if its number is too large for strtoull. */
 static uint64_t mask_of(const char *word)

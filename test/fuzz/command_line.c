@@ -1,7 +1,7 @@
 /* The command-line reader, fed in pieces, against regular expressions over whole arguments. */
 #define _POSIX_C_SOURCE 200809L
 
-#include "command_line.h"
+#include "host/command_line.h"
 
 #include <regex.h>
 

@@ -39,12 +39,12 @@ class Report:
 
 def kernels_of(struct: str) -> set[str]:
     """The entry points in a table's row, read from the header."""
-    header = (ROOT / "include/lea/kernels.h").read_text()
+    header = (ROOT / "core/cipher/kernels.h").read_text()
     members = header.partition(f"struct {struct} {{")[2].partition("};")[0]
     return set(re.findall(r"_kernel \*(\w+);", members))
 
 
-# The kernels of test/checker/x86_64/faults.asm, and how the checker's complaint ends.
+# The kernels of test/core/checker/x86_64/faults.asm, and how the checker's complaint ends.
 FAULTS = {
     "wrong_output": ": wrong output",
     "wrong_state": ": wrong state, at byte 15",
@@ -80,7 +80,7 @@ AVX512_FAULTS = {
     "secret_in_mask": ": left a secret in k5",
 }
 
-# Those of test/checker/arm/faults.S.
+# Those of test/core/checker/arm/faults.S.
 ARM_FAULTS = {
     "wrong_output": FAULTS["wrong_output"],
     "reads_past_input": FAULTS["reads_past_input"],
@@ -98,7 +98,7 @@ ARM_FAULTS = {
     "secret_on_stack": FAULTS["secret_on_stack"],
 }
 
-# The addresses are those of test/checker/bochs/image.ld. The image goes in pieces because Bochs
+# The addresses are those of test/core/checker/bochs/image.ld. The image goes in pieces because Bochs
 # keeps memory in scattered blocks, and misplaces whatever part of a file is past the first.
 BOCHSRC = """\
 megs: 32

@@ -26,11 +26,11 @@ XTS_UNIT_LIMIT = 16 << 20
 class Cipher:
     mode: str
     bits: int = 128
-    family: str = "LEA"
+    algorithm: str = "LEA"
 
     @property
     def name(self) -> str:
-        return f"{self.family}-{self.bits}-{self.mode}"
+        return f"{self.algorithm}-{self.bits}-{self.mode}"
 
     @property
     def key_size(self) -> int:

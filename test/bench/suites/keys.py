@@ -8,14 +8,14 @@ from bench.workload import BLOCK, BULK, KEY_BITS, block_cipher
 
 SIZES = (BLOCK, BULK)
 CIPHERS = [
-    *((family, bits, "GCM") for family in ("LEA", "AES") for bits in KEY_BITS),
-    *((family, 128, "CTR") for family in ("LEA", "AES")),
-    *((family, 256, "XTS") for family in ("LEA", "AES")),
+    *((algorithm, bits, "GCM") for algorithm in ("LEA", "AES") for bits in KEY_BITS),
+    *((algorithm, 128, "CTR") for algorithm in ("LEA", "AES")),
+    *((algorithm, 256, "XTS") for algorithm in ("LEA", "AES")),
 ]
 
 
-def _row(family: str, bits: int, mode: str) -> Row:
-    kept = [block_cipher(family, bits, mode, size) for size in SIZES]
+def _row(algorithm: str, bits: int, mode: str) -> Row:
+    kept = [block_cipher(algorithm, bits, mode, size) for size in SIZES]
     pairs = [(each, replace(each, rekey=True)) for each in kept]
 
     def cells(times: Times) -> list[str]:

@@ -35,10 +35,10 @@ def suite(machine: Machine) -> Suite:
     ]
     others += [
         speed_row(
-            f"{family}-{bits}-{mode}" + (" without AES-NI" if setting == NO_AESNI else ""),
-            [block_cipher(family, bits, mode, size, setting) for size in SIZES],
+            f"{algorithm}-{bits}-{mode}" + (" without AES-NI" if setting == NO_AESNI else ""),
+            [block_cipher(algorithm, bits, mode, size, setting) for size in SIZES],
         )
-        for family, ciphers, setting in BLOCK_CIPHERS
+        for algorithm, ciphers, setting in BLOCK_CIPHERS
         if setting in machine.targets
         for bits, mode in ciphers
     ]

@@ -1,7 +1,7 @@
 add_executable(bench_worker main.cpp evp.cpp cryptopp.cpp limits.cpp)
 target_compile_features(bench_worker PRIVATE cxx_std_17)
 target_compile_definitions(bench_worker PRIVATE LEA_ARCH_${LEA_ARCH})
-target_include_directories(bench_worker PRIVATE ${PROJECT_SOURCE_DIR}/include ../../programs)
+target_include_directories(bench_worker PRIVATE ${PROJECT_SOURCE_DIR}/include ../../support/programs)
 target_include_directories(bench_worker SYSTEM PRIVATE ${CRYPTOPP_INCLUDE_DIR})
 target_link_libraries(bench_worker PRIVATE test_protocol OpenSSL::Crypto ${CRYPTOPP_LIBRARY})
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "lea/key.h"
+#include "cipher/key.h"
 #include "platform.h"
 #include "report.h"
 #include "seeded.h"

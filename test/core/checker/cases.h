@@ -2,7 +2,7 @@
 #ifndef CHECKER_CASES_H
 #define CHECKER_CASES_H
 
-#include "lea/kernels.h"
+#include "cipher/kernels.h"
 
 enum coverage {
     EVERY_CASE,

@@ -1,6 +1,6 @@
 #include "seeded.h"
 
-#include "lea/bytes.h"
+#include "cipher/bytes.h"
 
 /* Marsaglia's xorshift: few instructions, which is what counts under an emulator. */
 static uint64_t next(void)

@@ -3,7 +3,7 @@
 #define CHECKER_TRIAL_H
 
 #include "checked_call.h"
-#include "lea/kernels.h"
+#include "cipher/kernels.h"
 
 /* The prototypes in lea/kernels.h. */
 enum shape {

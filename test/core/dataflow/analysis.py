@@ -11,10 +11,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from bench import model_trace
-from bench.model_trace import Instruction, Program
+from support.disassembly import trace
+from support.disassembly.trace import Instruction, Program
 
-KEY_ROUNDS = range(model_trace.KEY_ROUNDS, model_trace.KEY_ROUNDS + 4)  # its bytes in the key
+KEY_ROUNDS = range(trace.KEY_ROUNDS, trace.KEY_ROUNDS + 4)  # its bytes in the key
 
 
 class Value(NamedTuple):

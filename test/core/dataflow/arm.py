@@ -9,7 +9,6 @@ conditional execution of anything but a branch.
 import functools
 import re
 
-from bench.model_trace import Instruction
 from dataflow.analysis import (
     CONSTANTS,
     PUBLIC,
@@ -25,6 +24,7 @@ from dataflow.analysis import (
     moved,
     require_public,
 )
+from support.disassembly.trace import Instruction
 
 # Some instructions set only the first pair of flags.
 SIGN_AND_ZERO, CARRY_AND_OVERFLOW = "nz", "cv"

@@ -7,8 +7,6 @@ operands are listed: any other, such as a division or a gather, is refused.
 import functools
 import re
 
-from bench.model_trace import Instruction
-from bench.model_x86 import REGISTERS
 from dataflow.analysis import (
     ALIGNED_STACK,
     CONSTANTS,
@@ -24,6 +22,8 @@ from dataflow.analysis import (
     moved,
     require_public,
 )
+from support.disassembly.trace import Instruction
+from support.disassembly.x86 import REGISTERS
 
 FLAGS = "flags"
 SIZES = {"byte": 1, "word": 2, "dword": 4, "qword": 8, "xmmword": 16, "ymmword": 32, "zmmword": 64}

@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "expect.h"
-#include "host.h"
-#include "host_os.h"
+#include "host/default_provider.h"
+#include "host/os.h"
 
 static bool is_set_uid;
 static bool has_proc = true;

@@ -10,8 +10,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "cipher/bytes.h"
 #include "harness.h"
-#include "lea/bytes.h"
 
 /* Not a power of two, so that an offset cut to 32 bits reads other bytes. */
 #define WINDOW ((size_t)3 << 19)

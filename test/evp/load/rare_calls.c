@@ -1,9 +1,9 @@
 /* Usage: rare_calls MODULE. Calls that EVP seldom or never makes, straight to the provider. */
 #include <dlfcn.h>
 
+#include "cipher/residue.h"
 #include "harness.h"
-#include "lea/gcm.h"
-#include "lea/residue.h"
+#include "modes/gcm.h"
 
 /* An array of one parameter. */
 #define ONE(param) ((OSSL_PARAM[]){param, OSSL_PARAM_END})

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "lea/ccm.h"
+#include "modes/ccm.h"
 
 /* NOLINTBEGIN(readability-non-const-parameter): it has a kernel's type */
 static void show_block(const struct lea_key *key, uint8_t *out, const uint8_t *in, size_t blocks,

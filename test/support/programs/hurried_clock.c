@@ -3,6 +3,7 @@
  * re-encryption runs it for half a second, and no option turns that off.
  */
 #include <sys/resource.h>
+#include <time.h>
 
 __attribute__((visibility("default"))) int getrusage(int who, struct rusage *usage)
 {

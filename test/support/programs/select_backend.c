@@ -2,8 +2,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "lea/cpu_x86.h"
-#include "lea/kernels.h"
+#include "cipher/kernels.h"
+#include "cpu/cpu_x86.h"
 
 int main(int argc, char **argv)
 {

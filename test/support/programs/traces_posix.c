@@ -5,7 +5,7 @@
 #include <signal.h>
 #include <string.h>
 
-#include "lea/residue.h"
+#include "cipher/residue.h"
 #include "protocol.h"
 
 #define EXPORTED __attribute__((visibility("default")))

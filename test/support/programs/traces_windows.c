@@ -3,8 +3,8 @@
 
 #include <windows.h>
 
-#include "lea/bytes.h"
-#include "lea/residue.h"
+#include "cipher/bytes.h"
+#include "cipher/residue.h"
 #include "protocol.h"
 
 /* The far end of a thread's stack is the call's. The near end receives the registers. */

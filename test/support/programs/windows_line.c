@@ -4,7 +4,7 @@
  */
 #include <stdio.h>
 
-#include "command_line.h"
+#include "host/command_line.h"
 
 static bool leads_pair(char byte)
 {

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "lea/cpu_arm.h"
+#include "cpu/cpu_arm.h"
 #include "report.h"
 #include "seeded.h"
 

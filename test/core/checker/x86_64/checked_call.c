@@ -4,7 +4,7 @@
 #include <cpuid.h>
 #include <string.h>
 
-#include "lea/cpu_x86.h"
+#include "cpu/cpu_x86.h"
 #include "report.h"
 #include "seeded.h"
 

@@ -8,7 +8,7 @@
 #include <windows.h>
 
 #include "checked_call.h"
-#include "lea/kernels.h"
+#include "cipher/kernels.h"
 #include "platform.h"
 #include "report.h"
 
