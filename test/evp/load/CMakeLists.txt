@@ -2,14 +2,15 @@
 find_package(Threads REQUIRED)
 
 add_library(load_harness STATIC harness.c)
-target_include_directories(load_harness PUBLIC ../../support/programs ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(load_harness PUBLIC ../../support/programs ${PROJECT_SOURCE_DIR}/include
+                           ${PROJECT_SOURCE_DIR}/core)
 target_link_libraries(load_harness PUBLIC OpenSSL::Crypto Threads::Threads)
 
 foreach(program allocations gcm_limits huge_update random_ivs rare_calls reloads threads)
   add_executable(${program} ${program}.c)
   target_link_libraries(${program} PRIVATE load_harness)
 endforeach()
-target_include_directories(gcm_limits PRIVATE ${PROJECT_SOURCE_DIR}/provider ${PROJECT_SOURCE_DIR}/core)
+target_include_directories(gcm_limits PRIVATE ${PROJECT_SOURCE_DIR}/provider)
 set_target_properties(random_ivs PROPERTIES ENABLE_EXPORTS ON)
 target_link_libraries(rare_calls PRIVATE lea_core ${CMAKE_DL_LIBS})
 
