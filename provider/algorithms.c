@@ -1,21 +1,28 @@
 #include "algorithms.h"
 
+#include "ciphers/context.h"
 #include "ciphers/dispatch.h"
+#include "ciphers/settings.h"
 #include "lea/names.h"
 
 /* The mode's name, its family, and the family that `openssl enc` gets. */
-#define CIPHERS(ROW)                                                                               \
-    KEY_SIZES(ROW, "ECB", ecb, ecb)                                                                \
-    KEY_SIZES(ROW, "CBC", cbc, cbc)                                                                \
-    KEY_SIZES(ROW, "CBC-CTS", cts, cts)                                                            \
-    KEY_SIZES(ROW, "CTR", ctr, ctr)                                                                \
-    KEY_SIZES(ROW, "CFB", cfb, cfb)                                                                \
-    KEY_SIZES(ROW, "CFB8", cfb8, cfb8)                                                             \
-    KEY_SIZES(ROW, "OFB", ofb, ofb)                                                                \
-    KEY_SIZES(ROW, "XTS", xts, xts_stream)                                                         \
-    KEY_SIZES(ROW, "XTS-STREAM", xts_stream, xts_stream)                                           \
-    KEY_SIZES(ROW, "GCM", gcm, gcm)                                                                \
-    KEY_SIZES(ROW, "CCM", ccm, ccm)
+#define MODES(MODE, ROW)                                                                           \
+    MODE(ROW, "ECB", ecb, ecb)                                                                     \
+    MODE(ROW, "CBC", cbc, cbc)                                                                     \
+    MODE(ROW, "CBC-CTS", cts, cts)                                                                 \
+    MODE(ROW, "CTR", ctr, ctr)                                                                     \
+    MODE(ROW, "CFB", cfb, cfb)                                                                     \
+    MODE(ROW, "CFB8", cfb8, cfb8)                                                                  \
+    MODE(ROW, "OFB", ofb, ofb)                                                                     \
+    MODE(ROW, "XTS", xts, xts_stream)                                                              \
+    MODE(ROW, "XTS-STREAM", xts_stream, xts_stream)                                                \
+    MODE(ROW, "GCM", gcm, gcm)                                                                     \
+    MODE(ROW, "CCM", ccm, ccm)
+
+#define DECLARE_FAMILY(ROW, mode, family, family_for_enc)                                          \
+    extern const struct lea_family lea_##family##_family;
+
+#define CIPHERS(ROW) MODES(KEY_SIZES, ROW)
 
 /* A cipher for each size of one LEA key, in bits. */
 #define KEY_SIZES(ROW, mode, family, family_for_enc)                                               \
@@ -66,6 +73,7 @@
 #define ALGORITHM_FOR_ENC(name, bits, family, family_for_enc)                                      \
     ALGORITHM(name, bits, family_for_enc, family_for_enc)
 
+MODES(DECLARE_FAMILY, )
 CIPHERS(DEFINE_FUNCTIONS)
 
 const OSSL_ALGORITHM lea_ciphers[] = {CIPHERS(ALGORITHM){NULL, NULL, NULL, NULL}};

@@ -4,16 +4,16 @@
 
 #include <stdbool.h>
 
-#include "modes/status.h"
-#include "provider.h"
+#include "instance.h"
+#include "lea/reasons.h"
 
-/* The text of each status, as OpenSSL wants it. */
+/* The text of each reason, as OpenSSL wants it. */
 extern const OSSL_ITEM lea_reasons[];
 
 /* Both queue an error and give 0, OpenSSL's word for failure. The second adds detail, as printf. */
-#define LEA_FAIL(provider, status) LEA_FAIL_WITH(provider, status, NULL)
-#define LEA_FAIL_WITH(provider, status, ...)                                                       \
-    lea_raise(provider, __FILE__, __LINE__, __func__, status, __VA_ARGS__)
+#define LEA_FAIL(provider, reason) LEA_FAIL_WITH(provider, reason, NULL)
+#define LEA_FAIL_WITH(provider, reason, ...)                                                       \
+    lea_raise(provider, __FILE__, __LINE__, __func__, reason, __VA_ARGS__)
 
 /* OpenSSL does the formatting, and knows %zu. To MinGW's GCC, "printf" is one that doesn't. */
 #if defined(__MINGW32__) && !defined(__clang__)
@@ -24,7 +24,7 @@ extern const OSSL_ITEM lea_reasons[];
 
 __attribute__((cold, format(LEA_PRINTF, 6, 7))) int
 lea_raise(const struct lea_provider *provider, const char *file, int line, const char *function,
-          enum lea_status status, const char *format, ...);
+          enum lea_reason reason, const char *format, ...);
 
 /* Whatever would serve a caller asks this first. If it is false, the reason is on the queue. */
 static inline bool lea_is_serving(const struct lea_provider *provider)
@@ -32,8 +32,8 @@ static inline bool lea_is_serving(const struct lea_provider *provider)
     const char *test = lea_failed_test(provider);
 
     if (test != NULL)
-        LEA_FAIL_WITH(provider, LEA_SELF_TEST_FAILED, "wrong answer from %s, backend=%s ghash=%s",
-                      test, provider->backend->name, provider->ghash->name);
+        LEA_FAIL_WITH(provider, LEA_R_SELF_TEST_FAILED, "wrong answer from %s, backend=%s ghash=%s",
+                      test, provider->backend->name, provider->ghash->kernels);
     return test == NULL;
 }
 

@@ -1,6 +1,6 @@
 /* One loaded instance of the provider. Each library context has its own, and nothing is global. */
-#ifndef LEA_PROVIDER_H
-#define LEA_PROVIDER_H
+#ifndef LEA_INSTANCE_H
+#define LEA_INSTANCE_H
 
 #include <openssl/core.h>
 #include <openssl/core_dispatch.h>

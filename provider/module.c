@@ -1,7 +1,7 @@
 /* The module's one export: the provider, with the accommodations for the `openssl` program. */
 #include "algorithms.h"
 #include "host/default_provider.h"
-#include "provider.h"
+#include "instance.h"
 
 #include "lea/builtin.h"
 

@@ -1,5 +1,5 @@
 /* The provider's entry point, and what it says about itself. */
-#include "provider.h"
+#include "instance.h"
 
 #include <openssl/core_names.h>
 #include <stdio.h>
@@ -44,7 +44,7 @@ static int get_params(void *provider, OSSL_PARAM params[])
 {
     for (OSSL_PARAM *param = params; lea_param_exists(param); param++)
         if (!get_param(provider, param))
-            return LEA_FAIL_WITH(provider, LEA_BAD_PARAMETER, "parameter \"%s\"", param->key);
+            return LEA_FAIL_WITH(provider, LEA_R_BAD_PARAMETER, "parameter \"%s\"", param->key);
     return 1;
 }
 

@@ -8,12 +8,12 @@
 
 #include <bcrypt.h>
 
-enum lea_status lea_random_bytes(uint8_t *out, size_t size)
+enum lea_reason lea_random_bytes(uint8_t *out, size_t size)
 {
     const NTSTATUS status =
         BCryptGenRandom(NULL, out, (ULONG)size, BCRYPT_USE_SYSTEM_PREFERRED_RNG);
 
-    return BCRYPT_SUCCESS(status) ? LEA_OK : LEA_NO_RANDOMNESS;
+    return BCRYPT_SUCCESS(status) ? LEA_R_NONE : LEA_R_NO_RANDOMNESS;
 }
 
 #else
@@ -21,9 +21,9 @@ enum lea_status lea_random_bytes(uint8_t *out, size_t size)
 #include <sys/random.h> /* where macOS declares it */
 #include <unistd.h>     /* and where musl does */
 
-enum lea_status lea_random_bytes(uint8_t *out, size_t size)
+enum lea_reason lea_random_bytes(uint8_t *out, size_t size)
 {
-    return getentropy(out, size) == 0 ? LEA_OK : LEA_NO_RANDOMNESS;
+    return getentropy(out, size) == 0 ? LEA_R_NONE : LEA_R_NO_RANDOMNESS;
 }
 
 #endif

@@ -5,9 +5,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "modes/status.h"
+#include "lea/reasons.h"
 
 /* `size` is at most 256. */
-enum lea_status lea_random_bytes(uint8_t *out, size_t size);
+enum lea_reason lea_random_bytes(uint8_t *out, size_t size);
 
 #endif

@@ -35,18 +35,18 @@ static void *import_key(void *instance, int selection, const OSSL_PARAM params[]
         param++;
     if (!(selection & OSSL_SKEYMGMT_SELECT_SECRET_KEY) || !lea_param_exists(param) ||
         lea_param_octets(param) == NULL) {
-        LEA_FAIL_WITH(provider, LEA_BAD_PARAMETER, "a key needs \"" RAW_BYTES "\"");
+        LEA_FAIL_WITH(provider, LEA_R_BAD_PARAMETER, "a key needs \"" RAW_BYTES "\"");
         return NULL;
     }
     if (param->data_size == 0 || param->data_size > 2 * LEA_MAX_KEY_SIZE) {
-        LEA_FAIL(provider, LEA_BAD_KEY_LENGTH);
+        LEA_FAIL(provider, LEA_R_BAD_KEY_LENGTH);
         return NULL;
     }
 
     struct secret_key *key = provider->core.allocate(sizeof *key, __FILE__, __LINE__);
 
     if (key == NULL) {
-        LEA_FAIL(provider, LEA_OUT_OF_MEMORY);
+        LEA_FAIL(provider, LEA_R_OUT_OF_MEMORY);
         return NULL;
     }
     key->provider = provider;

@@ -11,6 +11,7 @@
 #define BLOCKS ((size_t)256)
 #define TEXT_SIZE (BLOCKS * LEA_BLOCK_SIZE)
 #define SECTOR_BLOCKS ((size_t)32)
+#define SERIAL_SIZE (2 * LEA_BLOCK_SIZE)
 #define GCM_AAD_SIZE ((size_t)20)
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
@@ -68,6 +69,20 @@ static void ecb(struct trial *trial, bool encrypting)
         kernel(&trial->key, text, text, piece_blocks[i]);
 }
 
+/* Through the one-block kernels, and the MAC of the ciphertext as its tag. */
+static void serial(struct trial *trial, bool encrypting)
+{
+    const struct lea_backend *backend = trial->backend;
+
+    for (uint8_t *block = trial->text; block < trial->text + SERIAL_SIZE; block += LEA_BLOCK_SIZE) {
+        if (encrypting)
+            backend->encrypt_block(&trial->key, block, block);
+        backend->cbc_mac(&trial->key, trial->tag, block, 1);
+        if (!encrypting)
+            backend->decrypt_block(&trial->key, block, block);
+    }
+}
+
 static void cbc(struct trial *trial, bool encrypting)
 {
     run_from_iv(trial, encrypting ? trial->backend->cbc_encrypt : trial->backend->cbc_decrypt);
@@ -121,6 +136,7 @@ static const struct known_answer {
     {"LEA-128-ECB", ecb, 16, 0xee8ac8a514336a96},
     {"LEA-192-ECB", ecb, 24, 0x92abe5ac2eccdd9e},
     {"LEA-256-ECB", ecb, 32, 0x3449f2909d62c195},
+    {"LEA-256-ECB block by block", serial, 32, 0x297ab1978e3765c0},
     {"LEA-192-CBC", cbc, 24, 0xd3fcdd564775ed21},
     {"LEA-128-CTR", ctr, 16, 0xccb11249233f2989},
     {"LEA-256-XTS", xts, 32, 0xb685af49db362361},

@@ -2,6 +2,11 @@
 //
 // Arm rotates an operand for free, so a step leaves its result unrotated and those that read it do
 // the rotation. Between rounds, X0 to X3 owe the rotations of steps 0, 1, 2 and 0.
+//
+//     0 to 2    keys (which moves through the rounds), out or the MAC, in
+//     3 to 8    key0 to key5, a round's keys and then its operands; on entry, blocks and state
+//     9 to 12   word0 to word3, the block
+//     13        keys_end, where the rounds stop
 
 #include "abi.inc"
 #include "key.inc"
@@ -76,6 +81,41 @@ FUNCTION lea_scalar_encrypt_block, 3, 0, 0
     TRANSFER_BLOCK str, word, out
 END_FUNCTION lea_scalar_encrypt_block
 
+// Each difference goes on to the next step before it gets its own key, to keep the chain short.
+.macro UNDO_ROUND a, b, c, d
+    sub keys_end, keys_end, #2 * ROUND_BYTES
+    LOAD_SIX_WORDS keys_end, key0, key1, key2, key3, key4, key5
+    ror word\b, word\b, #ROTATION_0
+    ror word\c, word\c, #ROTATION_1
+    ror word\d, word\d, #ROTATION_2
+    eor key0, key0, word\a
+    eor key2, key2, key1
+    eor key4, key4, key3
+    sub word\b, word\b, key0
+    eor key2, key2, word\b
+    sub word\c, word\c, key2
+    eor key4, key4, word\c
+    sub word\d, word\d, key4
+    eor word\b, word\b, key1
+    eor word\c, word\c, key3
+    eor word\d, word\d, key5
+.endm
+
+// Here `keys_end` moves, and stays a round above those still to undo.
+FUNCTION lea_scalar_decrypt_block, 3, 0, 0
+    FIND_KEYS_END
+    add keys_end, keys_end, #ROUND_BYTES
+    add keys, keys, #ROUND_BYTES
+    TRANSFER_BLOCK ldr, word, in
+1:  UNDO_ROUND 3, 0, 1, 2
+    UNDO_ROUND 2, 3, 0, 1
+    UNDO_ROUND 1, 2, 3, 0
+    UNDO_ROUND 0, 1, 2, 3
+    cmp keys, keys_end
+    bne 1b
+    TRANSFER_BLOCK str, word, out
+END_FUNCTION lea_scalar_decrypt_block
+
 // On 32-bit Arm the rounds leave no register for the loop, so it keeps these in the scratch space.
 .set SAVED_KEYS, 0
 .set SAVED_STATE, POINTER_BYTES
@@ -104,3 +144,25 @@ FUNCTION lea_scalar_cbc_encrypt, 5, 0, 32
     ldr state, [sp, #SAVED_STATE]
     TRANSFER_BLOCK str, word, state
 END_FUNCTION lea_scalar_cbc_encrypt
+
+.set IN_END, POINTER_BYTES
+
+FUNCTION lea_scalar_cbc_mac, 4, 0, 16
+    FIND_KEYS_END
+    add blocks, in, blocks, lsl #4
+    str keys, [sp, #SAVED_KEYS]
+    str blocks, [sp, #IN_END]
+    TRANSFER_BLOCK ldr, word, out
+    b 3f
+2:  TRANSFER_BLOCK ldr, key, in
+    ldr keys, [sp, #SAVED_KEYS]
+    .irp n, 0, 1, 2, 3
+        eor word\n, word\n, key\n
+    .endr
+    ENCRYPT
+    ldr blocks, [sp, #IN_END]
+    add in, in, #16
+3:  cmp in, blocks
+    bne 2b
+    TRANSFER_BLOCK str, word, out
+END_FUNCTION lea_scalar_cbc_mac

@@ -1,5 +1,11 @@
 ; The serial kernels, in general registers. A round is three steps of five instructions, with a
 ; chain of three through them; rounds.inc explains the steps and the renaming of words.
+;
+;     rdi             key
+;     rsi             out_, or the MAC
+;     rdx             in_, until the rounds take it
+;     r8d to r11d     x0 to x3, the block's words
+;     eax, ecx, edx   the first operands of steps 0, 1 and 2; in decryption, eax is the chain
 
 %include "abi.inc"
 %include "key.inc"
@@ -53,6 +59,32 @@
 %%done:
 %endmacro
 
+; UNDO_STEP round, step, rotation. eax is the difference of the step before, which still lacks its
+; own key: the merged key applies that too, so that the chain has two instructions a step.
+%macro UNDO_STEP 3
+    %assign %%register (%1 + %2 + 1) & 3
+    xor eax, [key + KEY_MERGED(%1, %2)]
+    ror x%[%%register], %3
+    sub x%[%%register], eax
+    mov eax, x%[%%register]
+    xor x%[%%register], [key + KEY_WORD(%1, 2 * %2 + 1)]
+%endmacro
+
+%macro DECRYPT 0
+    mov eax, x3
+    cmp dword [key + KEY_ROUNDS], 28
+    jb %%rounds_24
+    je %%rounds_28
+    %assign %%round 32
+    %rep 32
+%%rounds_%[%%round]:
+        %assign %%round %%round - 1
+        UNDO_STEP %%round, 0, 9
+        UNDO_STEP %%round, 1, 32 - 5
+        UNDO_STEP %%round, 2, 32 - 3
+    %endrep
+%endmacro
+
 %macro READ_BLOCK 2                     ; mnemonic, address
     %1 x0, [%2]
     %1 x1, [%2 + 4]
@@ -70,6 +102,12 @@
 FUNCTION lea_scalar_encrypt_block, 3, 0, 0
     READ_BLOCK mov, in_
     ENCRYPT
+    WRITE_BLOCK out_
+END_FUNCTION
+
+FUNCTION lea_scalar_decrypt_block, 3, 0, 0
+    READ_BLOCK mov, in_
+    DECRYPT
     WRITE_BLOCK out_
 END_FUNCTION
 
@@ -97,6 +135,29 @@ FUNCTION lea_scalar_cbc_encrypt, 5, 0, 24
     WRITE_BLOCK out_
     add out_, 16
     cmp out_, out_end
+    jb .block
+    mov rax, saved_state
+    WRITE_BLOCK rax
+.return:
+END_FUNCTION
+
+%define position rsi
+%define in_end [rsp + 8]
+
+FUNCTION lea_scalar_cbc_mac, 4, 0, 16
+    shl blocks, 4
+    jz .return
+    add blocks, in_
+    mov in_end, blocks
+    mov saved_state, out_
+    READ_BLOCK mov, out_
+    mov position, in_
+    align 32
+.block:
+    READ_BLOCK xor, position
+    ENCRYPT
+    add position, 16
+    cmp position, in_end
     jb .block
     mov rax, saved_state
     WRITE_BLOCK rax

@@ -5,7 +5,8 @@
 #include "cipher/kernels.h"
 
 #define LEA_DECLARE_SERIAL_KERNELS(name)                                                           \
-    lea_block_kernel lea_##name##_encrypt_block;                                                   \
+    lea_block_kernel lea_##name##_encrypt_block, lea_##name##_decrypt_block;                       \
+    lea_mac_kernel lea_##name##_cbc_mac;                                                           \
     lea_mode_kernel lea_##name##_cbc_encrypt
 
 #define LEA_DECLARE_PARALLEL_KERNELS(name)                                                         \
@@ -22,6 +23,7 @@
 #define LEA_BACKEND(parallel, serial, features)                                                    \
     {                                                                                              \
         .name = #parallel, .needs = (features), .encrypt_block = lea_##serial##_encrypt_block,     \
+        .decrypt_block = lea_##serial##_decrypt_block, .cbc_mac = lea_##serial##_cbc_mac,          \
         .cbc_encrypt = lea_##serial##_cbc_encrypt, .ecb_encrypt = lea_##parallel##_ecb_encrypt,    \
         .ecb_decrypt = lea_##parallel##_ecb_decrypt, .ctr32 = lea_##parallel##_ctr32,              \
         .cbc_decrypt = lea_##parallel##_cbc_decrypt, .xts_encrypt = lea_##parallel##_xts_encrypt,  \
@@ -30,11 +32,11 @@
         .xts_decrypt_sectors = lea_##parallel##_xts_decrypt_sectors,                               \
     }
 
-/* A row of lea_ghashes. `label` is what users see in the build info. */
-#define LEA_GHASH(label, kernels, features)                                                        \
+/* A row of lea_ghashes. */
+#define LEA_GHASH(label, prefix, features)                                                         \
     {                                                                                              \
-        .name = (label), .needs = (features), .init = lea_##kernels##_ghash_init,                  \
-        .update = lea_##kernels##_ghash_update,                                                    \
+        .name = (label), .kernels = #prefix, .needs = (features),                                  \
+        .init = lea_##prefix##_ghash_init, .update = lea_##prefix##_ghash_update,                  \
     }
 
 LEA_DECLARE_SERIAL_KERNELS(portable);

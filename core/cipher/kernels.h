@@ -25,6 +25,10 @@ typedef void lea_ecb_kernel(const struct lea_key *key, uint8_t *out, const uint8
 typedef void lea_mode_kernel(const struct lea_key *key, uint8_t *out, const uint8_t *in,
                              size_t blocks, uint8_t state[LEA_BLOCK_SIZE]);
 
+/* CBC encryption that keeps only its last block, in `mac`. */
+typedef void lea_mac_kernel(const struct lea_key *key, uint8_t mac[LEA_BLOCK_SIZE],
+                            const uint8_t *in, size_t blocks);
+
 /* A sector's length is a multiple of this, so that it ends between any back end's vectors. */
 #define LEA_SECTOR_GRAIN_BLOCKS ((size_t)16)
 
@@ -37,7 +41,9 @@ struct lea_backend {
     lea_features needs;
     /* Serial work, which an architecture's back ends share. */
     lea_block_kernel *encrypt_block;
+    lea_block_kernel *decrypt_block;
     lea_mode_kernel *cbc_encrypt;
+    lea_mac_kernel *cbc_mac;
     /* Parallel work. */
     lea_ecb_kernel *ecb_encrypt;
     lea_ecb_kernel *ecb_decrypt;
@@ -62,7 +68,8 @@ typedef void lea_ghash_kernel(const struct lea_ghash_key *key, uint8_t digest[LE
 
 /* GHASH has its own table because carry-less multiplication is a separate CPU feature. */
 struct lea_ghash {
-    const char *name;
+    const char *name;    /* as users see it, which two widths may share */
+    const char *kernels; /* as in the kernels' own names */
     lea_features needs;
     lea_ghash_init_kernel *init;
     lea_ghash_kernel *update;

@@ -80,6 +80,16 @@ static LEA_SPILLS void encrypt_block(const struct lea_key *key, uint8_t *out, co
     store(out, encrypt(key, load(in)));
 }
 
+static LEA_SPILLS void cbc_mac(const struct lea_key *key, uint8_t mac[LEA_BLOCK_SIZE],
+                               const uint8_t *in, size_t blocks)
+{
+    struct block chain = load(mac);
+
+    for (size_t at = 0; at < blocks * LEA_BLOCK_SIZE; at += LEA_BLOCK_SIZE)
+        chain = encrypt(key, mix(chain, load(in + at)));
+    store(mac, chain);
+}
+
 static LEA_SPILLS void ecb_encrypt(const struct lea_key *key, uint8_t *out, const uint8_t *in,
                                    size_t blocks)
 {
@@ -166,6 +176,19 @@ static LEA_SPILLS void each_sector(lea_mode_kernel *xts, const struct lea_key *k
 void lea_portable_encrypt_block(const struct lea_key *key, uint8_t *out, const uint8_t *in)
 {
     encrypt_block(key, out, in);
+    lea_clear_spills();
+}
+
+void lea_portable_decrypt_block(const struct lea_key *key, uint8_t *out, const uint8_t *in)
+{
+    ecb_decrypt(key, out, in, 1);
+    lea_clear_spills();
+}
+
+void lea_portable_cbc_mac(const struct lea_key *key, uint8_t mac[LEA_BLOCK_SIZE], const uint8_t *in,
+                          size_t blocks)
+{
+    cbc_mac(key, mac, in, blocks);
     lea_clear_spills();
 }
 

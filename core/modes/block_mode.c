@@ -28,8 +28,8 @@ static void crypt_blocks(void *block_mode, uint8_t *out, const uint8_t *in, size
         backend->cbc_encrypt(&mode->key, out, in, blocks, mode->chain);
     else if (mode->chained)
         backend->cbc_decrypt(&mode->key, out, in, blocks, mode->chain);
-    else if (mode->encrypting && blocks == 1)
-        backend->encrypt_block(&mode->key, out, in);
+    else if (blocks == 1)
+        (mode->encrypting ? backend->encrypt_block : backend->decrypt_block)(&mode->key, out, in);
     else if (mode->encrypting)
         backend->ecb_encrypt(&mode->key, out, in, blocks);
     else

@@ -7,19 +7,13 @@
 #define CHUNK_SIZE (LEA_WHOLE_PASSES_BLOCKS * LEA_BLOCK_SIZE)
 #define HAS_AAD_FLAG 0x40
 
-/* Adds bytes to the CBC-MAC, and zeros up to a whole block. CBC's output is thrown away. */
+/* Adds bytes to the CBC-MAC, and zeros up to a whole block. */
 static void authenticate(struct lea_ccm *ccm, const uint8_t *bytes, size_t size)
 {
     const struct lea_ctr *ctr = &ccm->ctr;
     const size_t whole = lea_round_down_to_blocks(size);
-    uint8_t discarded[CHUNK_SIZE];
 
-    for (size_t done = 0, step = 0; done < whole; done += step) {
-        step = lea_min(whole - done, CHUNK_SIZE);
-        ctr->backend->cbc_encrypt(&ctr->key, discarded, bytes + done, step / LEA_BLOCK_SIZE,
-                                  ccm->mac);
-    }
-    lea_wipe(discarded, lea_min(whole, CHUNK_SIZE));
+    ctr->backend->cbc_mac(&ctr->key, ccm->mac, bytes, whole / LEA_BLOCK_SIZE);
     if (whole != size) {
         lea_xor_bytes(ccm->mac, ccm->mac, bytes + whole, size - whole);
         ctr->backend->encrypt_block(&ctr->key, ccm->mac, ccm->mac);

@@ -30,7 +30,7 @@ static void decrypt_ending(struct lea_block_mode *cbc, struct ending ending, uin
 {
     uint8_t pair[2 * LEA_BLOCK_SIZE];
 
-    cbc->backend->ecb_decrypt(&cbc->key, pair, in + ending.last_offset, 1);
+    cbc->backend->decrypt_block(&cbc->key, pair, in + ending.last_offset);
     memcpy(pair, in + ending.cut_offset, ending.cut_size);
     memcpy(pair + LEA_BLOCK_SIZE, in + ending.last_offset, LEA_BLOCK_SIZE);
     cbc->backend->cbc_decrypt(&cbc->key, pair, pair, 2, cbc->chain);

@@ -1,56 +1,29 @@
-/* Every way in which an operation can fail. */
+/* Every way in which a mode can fail. */
 #ifndef LEA_STATUS_H
 #define LEA_STATUS_H
 
-/* These are also the reason codes that applications find on OpenSSL's error queue: only append. */
+#define LEA_FAILURES(X)                                                                            \
+    X(OUTPUT_TOO_SMALL)                                                                            \
+    X(PARTIAL_BLOCK)                                                                               \
+    X(BAD_PADDING)                                                                                 \
+    X(XTS_TOO_SHORT)                                                                               \
+    X(XTS_TOO_LONG)                                                                                \
+    X(XTS_EQUAL_HALVES)                                                                            \
+    X(XTS_ZERO_HALF)                                                                               \
+    X(XTS_PARTIAL_UNIT)                                                                            \
+    X(STREAM_ENDED)                                                                                \
+    X(CTS_TOO_SHORT)                                                                               \
+    X(AAD_AFTER_TEXT)                                                                              \
+    X(AAD_TOO_LONG)                                                                                \
+    X(TEXT_TOO_LONG)                                                                               \
+    X(BAD_TAG_LENGTH)                                                                              \
+    X(TAG_MISMATCH)
+
+#define LEA_NAME_FAILURE(name) LEA_##name,
+
 enum lea_status {
     LEA_OK,
-    LEA_OUT_OF_MEMORY,
-    LEA_BAD_PARAMETER,
-    LEA_NULL_BUFFER,
-    LEA_OUTPUT_TOO_SMALL,
-    LEA_BAD_KEY_LENGTH,
-    LEA_BAD_IV_LENGTH,
-    LEA_NO_KEY,
-    LEA_NO_IV,
-    LEA_PARTIAL_BLOCK,
-    LEA_BAD_PADDING,
-    LEA_XTS_TOO_SHORT,
-    LEA_XTS_TOO_LONG,
-    LEA_XTS_EQUAL_HALVES,
-    LEA_XTS_ZERO_HALF,
-    LEA_STREAM_ENDED,
-    LEA_IV_SPENT,
-    LEA_IV_TOO_SHORT_TO_DRAW,
-    LEA_NO_RANDOMNESS,
-    LEA_AAD_AFTER_TEXT,
-    LEA_AAD_TOO_LONG,
-    LEA_TEXT_TOO_LONG,
-    LEA_BAD_TAG_LENGTH,
-    LEA_NO_TAG,
-    LEA_TAG_NOT_READY,
-    LEA_TAG_NOT_WANTED,
-    LEA_TAG_MISMATCH,
-    LEA_TLS_BAD_HEADER,
-    LEA_TLS_BAD_RECORD,
-    LEA_TLS_NO_FIXED_IV,
-    LEA_TLS_IV_NOT_WANTED,
-    LEA_TLS_TOO_MANY_RECORDS,
-    LEA_XTS_BAD_UNIT_SIZE,
-    LEA_XTS_PARTIAL_UNIT,
-    LEA_STREAM_UNIT_IS_FIXED,
-    LEA_CTS_TOO_SHORT,
-    LEA_CTS_SECOND_UPDATE,
-    LEA_CTS_BAD_MODE,
-    LEA_SELF_TEST_FAILED,
-    LEA_CCM_TEXT_TOO_LONG,
-    LEA_CCM_OUT_OF_ORDER,
-    LEA_CCM_WRONG_LENGTH,
-    LEA_CCM_BAD_TAG_LENGTH,
-    LEA_CCM_NO_TAG,
-    LEA_CCM_TAG_NOT_READY,
-    LEA_NO_TLS_RECORDS,
-    LEA_STATUS_COUNT
+    LEA_FAILURES(LEA_NAME_FAILURE)
 };
 
 #endif

@@ -84,7 +84,7 @@ static void steal(const struct lea_xts *xts, bool encrypting, const uint8_t twea
     if (encrypting)
         xts->backend->encrypt_block(&xts->data_key, last, last);
     else
-        xts->backend->ecb_decrypt(&xts->data_key, last, last, 1);
+        xts->backend->decrypt_block(&xts->data_key, last, last);
     lea_xor_block(last, last, tweak);
 }
 

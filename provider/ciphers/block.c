@@ -9,7 +9,7 @@ static struct lea_block_mode *mode_of(struct lea_context *context)
 }
 
 /* Every init begins a message, so one without an IV rewinds CBC to the last IV given. */
-enum lea_status lea_block_init(struct lea_context *context, const uint8_t *key, const uint8_t *iv,
+enum lea_reason lea_block_init(struct lea_context *context, const uint8_t *key, const uint8_t *iv,
                                size_t iv_size)
 {
     (void)iv, (void)iv_size;
@@ -18,37 +18,32 @@ enum lea_status lea_block_init(struct lea_context *context, const uint8_t *key, 
                                context->key_size);
     lea_block_mode_start(mode_of(context), context->encrypting,
                          context->iv_size != 0 ? context->iv : NULL);
-    return LEA_OK;
+    return LEA_R_NONE;
 }
 
-static enum lea_status block_update(struct lea_context *context, uint8_t *out, size_t *written,
+static enum lea_reason block_update(struct lea_context *context, uint8_t *out, size_t *written,
                                     size_t capacity, const uint8_t *in, size_t size)
 {
-    if (!context->has_key)
-        return LEA_NO_KEY;
-    return lea_block_mode_update(mode_of(context), context->padded, out, written, capacity, in,
-                                 size);
+    return lea_reason_for(
+        lea_block_mode_update(mode_of(context), context->padded, out, written, capacity, in, size));
 }
 
-static enum lea_status block_final(struct lea_context *context, uint8_t *out, size_t *written,
+static enum lea_reason block_final(struct lea_context *context, uint8_t *out, size_t *written,
                                    size_t capacity)
 {
-    if (!context->has_key)
-        return LEA_NO_KEY;
-    return lea_block_mode_final(mode_of(context), context->padded, out, written, capacity);
+    return lea_reason_for(
+        lea_block_mode_final(mode_of(context), context->padded, out, written, capacity));
 }
 
-enum lea_status lea_block_cipher(struct lea_context *context, uint8_t *out, size_t *written,
+enum lea_reason lea_block_cipher(struct lea_context *context, uint8_t *out, size_t *written,
                                  size_t capacity, const uint8_t *in, size_t size)
 {
-    if (!context->has_key)
-        return LEA_NO_KEY;
-    if (size > capacity)
-        return LEA_OUTPUT_TOO_SMALL;
-    return lea_count_output(lea_block_mode_crypt(mode_of(context), out, in, size), written, size);
+    (void)capacity;
+    return lea_count_output(lea_reason_for(lea_block_mode_crypt(mode_of(context), out, in, size)),
+                            written, size);
 }
 
-enum lea_status lea_block_get_param(struct lea_context *context, enum lea_param_id id,
+enum lea_reason lea_block_get_param(struct lea_context *context, enum lea_param_id id,
                                     OSSL_PARAM *param)
 {
     if (id == LEA_PARAM_UPDATED_IV)
@@ -59,7 +54,7 @@ enum lea_status lea_block_get_param(struct lea_context *context, enum lea_param_
 #define BLOCK_FAMILY(evp_mode, iv_bytes)                                                           \
     {                                                                                              \
         .mode = (evp_mode), .block_size = LEA_BLOCK_SIZE, .iv_size = (iv_bytes), .key_count = 1,   \
-        .gettable = lea_common_gettable, .settable = lea_common_settable,                          \
+        .holds_back = true, .gettable = lea_common_gettable, .settable = lea_common_settable,      \
         .context_size = sizeof(struct lea_block_context), .init = lea_block_init,                  \
         .update = block_update, .final = block_final, .cipher = lea_block_cipher,                  \
         .get_param = lea_block_get_param, .set_param = lea_set_common_param,                       \

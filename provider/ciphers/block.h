@@ -2,7 +2,7 @@
 #ifndef LEA_CIPHER_BLOCK_H
 #define LEA_CIPHER_BLOCK_H
 
-#include "ciphers/family.h"
+#include "ciphers/settings.h"
 #include "modes/block_mode.h"
 
 struct lea_block_context {
@@ -10,10 +10,10 @@ struct lea_block_context {
     struct lea_block_mode mode;
 };
 
-enum lea_status lea_block_init(struct lea_context *context, const uint8_t *key, const uint8_t *iv,
+enum lea_reason lea_block_init(struct lea_context *context, const uint8_t *key, const uint8_t *iv,
                                size_t iv_size);
 lea_update_step lea_block_cipher;
-enum lea_status lea_block_get_param(struct lea_context *context, enum lea_param_id id,
+enum lea_reason lea_block_get_param(struct lea_context *context, enum lea_param_id id,
                                     OSSL_PARAM *param);
 
 #endif

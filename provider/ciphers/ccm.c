@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "cipher/bytes.h"
-#include "ciphers/family.h"
+#include "ciphers/settings.h"
 #include "ciphers/tls_header.h"
 #include "modes/ccm.h"
 
@@ -48,14 +48,14 @@ static void ccm_set_defaults(struct lea_context *context)
     ccm_of(context)->tag_size = DEFAULT_TAG_SIZE;
 }
 
-static enum lea_status ccm_init(struct lea_context *context, const uint8_t *key, const uint8_t *iv,
+static enum lea_reason ccm_init(struct lea_context *context, const uint8_t *key, const uint8_t *iv,
                                 size_t iv_size)
 {
     struct ccm_context *self = ccm_of(context);
 
     if (iv != NULL) {
         if (iv_size != context->iv_size)
-            return LEA_BAD_IV_LENGTH;
+            return LEA_R_BAD_IV_LENGTH;
         memmove(context->iv, iv, iv_size);
         context->has_iv = true;
     }
@@ -64,7 +64,7 @@ static enum lea_status ccm_init(struct lea_context *context, const uint8_t *key,
     /* Only a new nonce can follow a message that has ended. */
     if (iv != NULL || self->stage == OPENED || (key != NULL && self->stage == HAS_AAD))
         self->stage = NOT_BEGUN;
-    return LEA_OK;
+    return LEA_R_NONE;
 }
 
 static void forget_message(struct ccm_context *self)
@@ -74,9 +74,9 @@ static void forget_message(struct ccm_context *self)
     self->stage = NOT_BEGUN;
 }
 
-static enum lea_status record_verdict(struct ccm_context *self, enum lea_status verdict)
+static enum lea_reason record_verdict(struct ccm_context *self, enum lea_reason verdict)
 {
-    self->stage = verdict == LEA_OK ? OPENED : FORGED;
+    self->stage = verdict == LEA_R_NONE ? OPENED : FORGED;
     return verdict;
 }
 
@@ -88,66 +88,66 @@ static void start(struct ccm_context *self, size_t text_size, const uint8_t *aad
 }
 
 /* As with AES, this begins a message even under a nonce that has been used: `speed` needs that. */
-static enum lea_status take_length(struct ccm_context *self, size_t size)
+static enum lea_reason take_length(struct ccm_context *self, size_t size)
 {
     if (!lea_ccm_text_fits(size, self->common.iv_size))
-        return LEA_CCM_TEXT_TOO_LONG;
+        return LEA_R_CCM_TEXT_TOO_LONG;
     self->text_size = size;
     self->stage = HAS_LENGTH;
-    return LEA_OK;
+    return LEA_R_NONE;
 }
 
-static enum lea_status take_aad(struct ccm_context *self, const uint8_t *aad, size_t size)
+static enum lea_reason take_aad(struct ccm_context *self, const uint8_t *aad, size_t size)
 {
     if (size == 0)
-        return LEA_OK;
+        return LEA_R_NONE;
     if (self->stage != HAS_LENGTH && !(self->stage == SEALED && self->may_take_aad))
-        return LEA_CCM_OUT_OF_ORDER;
+        return LEA_R_CCM_OUT_OF_ORDER;
     start(self, self->text_size, aad, size);
     self->stage = HAS_AAD;
-    return LEA_OK;
+    return LEA_R_NONE;
 }
 
-static enum lea_status take_text(struct ccm_context *self, uint8_t *out, const uint8_t *in,
+static enum lea_reason take_text(struct ccm_context *self, uint8_t *out, const uint8_t *in,
                                  size_t size)
 {
     if (self->stage == FORGED)
-        return LEA_TAG_MISMATCH;
+        return LEA_R_TAG_MISMATCH;
     if (self->stage == SEALED)
-        return size == 0 && self->common.encrypting ? LEA_OK : LEA_CCM_OUT_OF_ORDER;
-    if (self->stage == NOT_BEGUN && take_length(self, size) != LEA_OK)
-        return LEA_CCM_TEXT_TOO_LONG;
+        return size == 0 && self->common.encrypting ? LEA_R_NONE : LEA_R_CCM_OUT_OF_ORDER;
+    if (self->stage == NOT_BEGUN && take_length(self, size) != LEA_R_NONE)
+        return LEA_R_CCM_TEXT_TOO_LONG;
     if (!self->common.encrypting && !self->expects_tag)
-        return LEA_CCM_NO_TAG;
+        return LEA_R_CCM_NO_TAG;
     if (size != self->text_size)
-        return LEA_CCM_WRONG_LENGTH;
+        return LEA_R_CCM_WRONG_LENGTH;
     if (self->stage == HAS_LENGTH)
         start(self, size, NULL, 0);
     if (self->common.encrypting) {
         lea_ccm_seal(&self->ccm, out, in, self->tag);
         self->expects_tag = self->may_take_aad = false;
         self->stage = SEALED;
-        return LEA_OK;
+        return LEA_R_NONE;
     }
 
-    const enum lea_status status = lea_ccm_open(&self->ccm, out, in, self->tag);
+    const enum lea_reason reason = lea_reason_for(lea_ccm_open(&self->ccm, out, in, self->tag));
 
-    if (status == LEA_OK)
+    if (reason == LEA_R_NONE)
         forget_message(self);
-    return record_verdict(self, status);
+    return record_verdict(self, reason);
 }
 
 /* In place: the explicit IV, which a sender takes from the sequence number, the text, the tag. */
-static enum lea_status crypt_tls_record(struct ccm_context *self, uint8_t *record, size_t *written,
+static enum lea_reason crypt_tls_record(struct ccm_context *self, uint8_t *record, size_t *written,
                                         size_t size)
 {
     uint8_t *text = record + LEA_TLS_EXPLICIT_IV_SIZE;
     const size_t text_size = size - LEA_TLS_EXPLICIT_IV_SIZE - self->tag_size;
 
     if (self->common.iv_size != LEA_TLS_FIXED_IV_SIZE + LEA_TLS_EXPLICIT_IV_SIZE)
-        return LEA_BAD_IV_LENGTH;
+        return LEA_R_BAD_IV_LENGTH;
     if (!lea_ccm_text_fits(text_size, self->common.iv_size))
-        return LEA_CCM_TEXT_TOO_LONG;
+        return LEA_R_CCM_TEXT_TOO_LONG;
     if (self->common.encrypting)
         memcpy(record, self->header.aad, LEA_TLS_EXPLICIT_IV_SIZE);
     memcpy(self->common.iv + LEA_TLS_FIXED_IV_SIZE, record, LEA_TLS_EXPLICIT_IV_SIZE);
@@ -155,60 +155,56 @@ static enum lea_status crypt_tls_record(struct ccm_context *self, uint8_t *recor
     forget_message(self);
     if (!self->common.encrypting)
         return lea_count_output(
-            record_verdict(self, lea_ccm_open(&self->ccm, text, text, text + text_size)), written,
-            text_size);
+            record_verdict(self,
+                           lea_reason_for(lea_ccm_open(&self->ccm, text, text, text + text_size))),
+            written, text_size);
     lea_ccm_seal(&self->ccm, text, text, text + text_size);
-    return lea_count_output(LEA_OK, written, size);
+    return lea_count_output(LEA_R_NONE, written, size);
 }
 
 /*
  * A message whose text never came is an empty one. So however a decryption ends, it succeeds only
  * if its tag has been found right.
  */
-static enum lea_status end_message(struct ccm_context *self)
+static enum lea_reason end_message(struct ccm_context *self)
 {
-    if (!self->common.has_key)
-        return LEA_NO_KEY;
     if (self->header.is_set)
-        return LEA_TLS_BAD_RECORD;
+        return LEA_R_TLS_BAD_RECORD;
     if (self->common.has_iv)
         return take_text(self, NULL, NULL, 0);
     if (self->common.encrypting || self->stage == OPENED)
-        return LEA_OK;
-    return self->stage == FORGED ? LEA_TAG_MISMATCH : LEA_NO_IV;
+        return LEA_R_NONE;
+    return self->stage == FORGED ? LEA_R_TAG_MISMATCH : LEA_R_NO_IV;
 }
 
-static enum lea_status ccm_update(struct lea_context *context, uint8_t *out, size_t *written,
+static enum lea_reason ccm_update(struct lea_context *context, uint8_t *out, size_t *written,
                                   size_t capacity, const uint8_t *in, size_t size)
 {
     struct ccm_context *self = ccm_of(context);
 
+    (void)capacity;
     if (self->stage == OPENED && size != 0)
         forget_message(self);
-    if (!context->has_key)
-        return LEA_NO_KEY;
-    if (out != NULL && size > capacity)
-        return LEA_OUTPUT_TOO_SMALL;
     if (self->header.is_set) {
         self->header.is_set = false;
         if (in == NULL || out != in || size < LEA_TLS_EXPLICIT_IV_SIZE + self->tag_size)
-            return LEA_TLS_BAD_RECORD;
+            return LEA_R_TLS_BAD_RECORD;
         return crypt_tls_record(self, out, written, size);
     }
     /* An empty text may well have no address, and its caller may well make no final. */
     if (in == NULL && out != NULL)
-        return context->encrypting ? LEA_OK : end_message(self);
+        return context->encrypting ? LEA_R_NONE : end_message(self);
     if (in == NULL && size == 0 && (self->stage == HAS_AAD || self->stage == FORGED))
         return end_message(self);
     if (!context->has_iv)
-        return LEA_NO_IV;
+        return LEA_R_NO_IV;
     if (out != NULL)
         return lea_count_output(take_text(self, out, in, size), written, size);
     return lea_count_output(in != NULL ? take_aad(self, in, size) : take_length(self, size),
                             written, size);
 }
 
-static enum lea_status ccm_final(struct lea_context *context, uint8_t *out, size_t *written,
+static enum lea_reason ccm_final(struct lea_context *context, uint8_t *out, size_t *written,
                                  size_t capacity)
 {
     (void)out, (void)capacity;
@@ -217,7 +213,7 @@ static enum lea_status ccm_final(struct lea_context *context, uint8_t *out, size
 
 /* NULL input asks for the final, unless it has a length to announce. A TLS record counts in full.
  */
-static enum lea_status ccm_cipher(struct lea_context *context, uint8_t *out, size_t *written,
+static enum lea_reason ccm_cipher(struct lea_context *context, uint8_t *out, size_t *written,
                                   size_t capacity, const uint8_t *in, size_t size)
 {
     struct ccm_context *self = ccm_of(context);
@@ -227,81 +223,81 @@ static enum lea_status ccm_cipher(struct lea_context *context, uint8_t *out, siz
                                 size);
 
     const bool may_announce = out == NULL && self->stage == NOT_BEGUN;
-    const enum lea_status status = end_message(self);
+    const enum lea_reason reason = end_message(self);
 
     self->may_take_aad = may_announce;
-    return status;
+    return reason;
 }
 
-static enum lea_status get_tag(struct ccm_context *self, OSSL_PARAM *param)
+static enum lea_reason get_tag(struct ccm_context *self, OSSL_PARAM *param)
 {
     const size_t size = self->ccm.sizes.tag;
 
     if (!self->common.encrypting || self->stage != SEALED)
-        return LEA_CCM_TAG_NOT_READY;
+        return LEA_R_CCM_TAG_NOT_READY;
     if (param->data != NULL && param->data_size != size)
-        return LEA_CCM_BAD_TAG_LENGTH;
+        return LEA_R_CCM_BAD_TAG_LENGTH;
 
-    const enum lea_status status = lea_answer_octets(param, self->tag, size);
+    const enum lea_reason reason = lea_answer_octets(param, self->tag, size);
 
-    if (status == LEA_OK && param->data != NULL)
+    if (reason == LEA_R_NONE && param->data != NULL)
         forget_message(self);
-    return status;
+    return reason;
 }
 
 /* Without data, this sets just the length. The MAC starts with that, before the AAD. */
-static enum lea_status set_tag(struct ccm_context *self, const OSSL_PARAM *param)
+static enum lea_reason set_tag(struct ccm_context *self, const OSSL_PARAM *param)
 {
     const size_t size = param->data_size;
 
     if (param->data_type != OSSL_PARAM_OCTET_STRING)
-        return LEA_BAD_PARAMETER;
+        return LEA_R_BAD_PARAMETER;
     if (!lea_ccm_is_tag_size(size) || (self->stage == HAS_AAD && size != self->tag_size))
-        return LEA_CCM_BAD_TAG_LENGTH;
+        return LEA_R_CCM_BAD_TAG_LENGTH;
     if (param->data != NULL) {
         if (self->common.encrypting)
-            return LEA_TAG_NOT_WANTED;
+            return LEA_R_TAG_NOT_WANTED;
         memmove(self->tag, param->data, size);
         if (self->stage == SEALED || self->stage == OPENED)
             forget_message(self);
     }
     self->expects_tag = param->data != NULL || (self->expects_tag && size == self->tag_size);
     self->tag_size = size;
-    return LEA_OK;
+    return LEA_R_NONE;
 }
 
-static enum lea_status set_nonce_size(struct ccm_context *self, const OSSL_PARAM *param)
+static enum lea_reason set_nonce_size(struct ccm_context *self, const OSSL_PARAM *param)
 {
     size_t size = 0;
 
     if (!lea_param_read_number(param, &size))
-        return LEA_BAD_PARAMETER;
+        return LEA_R_BAD_PARAMETER;
     if (size < LEA_CCM_MIN_NONCE_SIZE || size > LEA_CCM_MAX_NONCE_SIZE)
-        return LEA_BAD_IV_LENGTH;
+        return LEA_R_BAD_IV_LENGTH;
     self->common.has_iv = self->common.has_iv && size == self->common.iv_size;
     self->common.iv_size = size;
-    return LEA_OK;
+    return LEA_R_NONE;
 }
 
-static enum lea_status set_tls_param(struct ccm_context *self, enum lea_param_id id,
+static enum lea_reason set_tls_param(struct ccm_context *self, enum lea_param_id id,
                                      const OSSL_PARAM *param)
 {
     const uint8_t *bytes = lea_param_octets(param);
 
     if (bytes == NULL)
-        return LEA_BAD_PARAMETER;
+        return LEA_R_BAD_PARAMETER;
     if (self->stage == OPENED)
         forget_message(self);
     if (id == LEA_PARAM_TLS_AAD)
         return lea_tls_set_header(&self->header, self->common.encrypting, self->tag_size, bytes,
                                   param->data_size);
     if (param->data_size != LEA_TLS_FIXED_IV_SIZE)
-        return LEA_BAD_IV_LENGTH;
+        return LEA_R_BAD_IV_LENGTH;
     memmove(self->common.iv, bytes, LEA_TLS_FIXED_IV_SIZE);
-    return LEA_OK;
+    return LEA_R_NONE;
 }
 
-static enum lea_status ccm_get_param(struct lea_context *context, enum lea_param_id id,
+static enum lea_reason ccm_get_param(struct lea_context *context, enum lea_param_id id,
                                      OSSL_PARAM *param)
 {
     switch (id) {
@@ -316,7 +312,7 @@ static enum lea_status ccm_get_param(struct lea_context *context, enum lea_param
     }
 }
 
-static enum lea_status ccm_set_param(struct lea_context *context, enum lea_param_id id,
+static enum lea_reason ccm_set_param(struct lea_context *context, enum lea_param_id id,
                                      const OSSL_PARAM *param)
 {
     switch (id) {

@@ -2,7 +2,6 @@
 
 #include "cipher/bytes.h"
 #include "cipher/residue.h"
-#include "ciphers/family.h"
 #include "errors.h"
 
 /* Memory comes from libcrypto, so an application's own allocator (which may lock it) applies. */
@@ -15,7 +14,7 @@ static struct lea_context *allocate(const struct lea_provider *provider, size_t 
     uint8_t *memory = provider->core.allocate(size + LEA_CONTEXT_ALIGNMENT - 1, __FILE__, __LINE__);
 
     if (memory == NULL) {
-        LEA_FAIL(provider, LEA_OUT_OF_MEMORY);
+        LEA_FAIL(provider, LEA_R_OUT_OF_MEMORY);
         return NULL;
     }
     *misalignment = (uint8_t)((0 - (uintptr_t)memory) % LEA_CONTEXT_ALIGNMENT);

@@ -1,6 +1,6 @@
 /* LEA-n-CTR. */
 #include "modes/ctr.h"
-#include "ciphers/family.h"
+#include "ciphers/settings.h"
 
 struct ctr_context {
     struct lea_context common;
@@ -14,49 +14,37 @@ static struct lea_ctr *ctr_of(struct lea_context *context)
 }
 
 /* An init without an IV doesn't rewind: that would use the keystream twice. */
-static enum lea_status ctr_init(struct lea_context *context, const uint8_t *key, const uint8_t *iv,
+static enum lea_reason ctr_init(struct lea_context *context, const uint8_t *key, const uint8_t *iv,
                                 size_t iv_size)
 {
     (void)iv_size;
     if (key != NULL)
         lea_ctr_set_key(ctr_of(context), context->provider->backend, key, context->key_size);
     lea_ctr_start(ctr_of(context), iv != NULL ? context->iv : NULL);
-    return LEA_OK;
+    return LEA_R_NONE;
 }
 
-static enum lea_status ctr_update(struct lea_context *context, uint8_t *out, size_t *written,
+static enum lea_reason ctr_update(struct lea_context *context, uint8_t *out, size_t *written,
                                   size_t capacity, const uint8_t *in, size_t size)
 {
-    if (!context->has_key)
-        return LEA_NO_KEY;
-    if (size > capacity)
-        return LEA_OUTPUT_TOO_SMALL;
+    (void)capacity;
     lea_ctr_crypt(ctr_of(context), out, in, size);
     *written = size;
-    return LEA_OK;
+    return LEA_R_NONE;
 }
 
-static enum lea_status ctr_get_param(struct lea_context *context, enum lea_param_id id,
-                                     OSSL_PARAM *param)
+static struct lea_position ctr_position(struct lea_context *context)
 {
-    return lea_get_resumable_param(context, id, param, ctr_of(context)->counter,
-                                   ctr_of(context)->offset);
+    return (struct lea_position){ctr_of(context)->counter, ctr_of(context)->offset};
 }
 
-/* An init with another context's `updated-iv`, then its `num`, carries on where that stopped. */
-static enum lea_status ctr_set_param(struct lea_context *context, enum lea_param_id id,
-                                     const OSSL_PARAM *param)
+/* The keystream of a block that has been begun must be made again. */
+static enum lea_reason ctr_resume(struct lea_context *context, size_t offset)
 {
-    size_t offset = 0;
-
-    if (id != LEA_PARAM_NUM)
-        return lea_set_common_param(context, id, param);
-    if (!lea_read_num(param, &offset))
-        return LEA_BAD_PARAMETER;
     if (offset != 0 && !context->has_key)
-        return LEA_NO_KEY;
+        return LEA_R_NO_KEY;
     lea_ctr_resume(ctr_of(context), offset);
-    return LEA_OK;
+    return LEA_R_NONE;
 }
 
 const struct lea_family lea_ctr_family = {
@@ -69,8 +57,10 @@ const struct lea_family lea_ctr_family = {
     .context_size = sizeof(struct ctr_context),
     .init = ctr_init,
     .update = ctr_update,
-    .final = lea_empty_final_with_key,
+    .final = lea_empty_final,
     .cipher = ctr_update,
-    .get_param = ctr_get_param,
-    .set_param = ctr_set_param,
+    .position = ctr_position,
+    .resume = ctr_resume,
+    .get_param = lea_get_common_param,
+    .set_param = lea_set_common_param,
 };

@@ -20,44 +20,43 @@ static struct cts_context *cts_of(struct lea_context *context)
     return (struct cts_context *)context;
 }
 
-static enum lea_status cts_init(struct lea_context *context, const uint8_t *key, const uint8_t *iv,
+static enum lea_reason cts_init(struct lea_context *context, const uint8_t *key, const uint8_t *iv,
                                 size_t iv_size)
 {
     cts_of(context)->message_is_done = false;
     return lea_block_init(context, key, iv, iv_size);
 }
 
-static enum lea_status cts_update(struct lea_context *context, uint8_t *out, size_t *written,
+static enum lea_reason cts_update(struct lea_context *context, uint8_t *out, size_t *written,
                                   size_t capacity, const uint8_t *in, size_t size)
 {
     struct cts_context *self = cts_of(context);
 
-    /* As with AES, NULL output asks how much there would be. */
     if (out == NULL)
-        return lea_count_output(size < LEA_BLOCK_SIZE ? LEA_CTS_TOO_SHORT : LEA_OK, written, size);
-    if (!context->has_key)
-        return LEA_NO_KEY;
+        return lea_count_output(size < LEA_BLOCK_SIZE ? LEA_R_CTS_TOO_SHORT : LEA_R_NONE, written,
+                                size);
     if (self->message_is_done)
-        return LEA_CTS_SECOND_UPDATE;
-    if (size > capacity)
-        return LEA_OUTPUT_TOO_SMALL;
+        return LEA_R_CTS_SECOND_UPDATE;
+    (void)capacity;
 
-    const enum lea_status status = lea_cts_crypt(&self->cbc.mode, self->variant, out, in, size);
+    const enum lea_reason reason =
+        lea_reason_for(lea_cts_crypt(&self->cbc.mode, self->variant, out, in, size));
 
-    self->message_is_done = status == LEA_OK;
-    return lea_count_output(status, written, size);
+    self->message_is_done = reason == LEA_R_NONE;
+    return lea_count_output(reason, written, size);
 }
 
-static enum lea_status cts_get_param(struct lea_context *context, enum lea_param_id id,
+static enum lea_reason cts_get_param(struct lea_context *context, enum lea_param_id id,
                                      OSSL_PARAM *param)
 {
     if (id != LEA_PARAM_CTS_MODE)
         return lea_block_get_param(context, id, param);
-    return lea_param_write_text(param, variant_names[cts_of(context)->variant]) ? LEA_OK
-                                                                                : LEA_BAD_PARAMETER;
+    return lea_param_write_text(param, variant_names[cts_of(context)->variant])
+               ? LEA_R_NONE
+               : LEA_R_BAD_PARAMETER;
 }
 
-static enum lea_status cts_set_param(struct lea_context *context, enum lea_param_id id,
+static enum lea_reason cts_set_param(struct lea_context *context, enum lea_param_id id,
                                      const OSSL_PARAM *param)
 {
     if (id != LEA_PARAM_CTS_MODE)
@@ -65,10 +64,10 @@ static enum lea_status cts_set_param(struct lea_context *context, enum lea_param
     for (enum lea_cts_variant variant = LEA_CTS_CS1; variant <= LEA_CTS_CS3; variant++) {
         if (lea_param_is_name(param, variant_names[variant])) {
             cts_of(context)->variant = variant;
-            return LEA_OK;
+            return LEA_R_NONE;
         }
     }
-    return LEA_CTS_BAD_MODE;
+    return LEA_R_CTS_BAD_MODE;
 }
 
 static const OSSL_PARAM cts_gettable[] = {
@@ -89,12 +88,12 @@ const struct lea_family lea_cts_family = {
     .iv_size = LEA_BLOCK_SIZE,
     .key_count = 1,
     .cts = true,
+    .tells_output_size = true,
     .gettable = cts_gettable,
     .settable = cts_settable,
     .context_size = sizeof(struct cts_context),
     .init = cts_init,
     .update = cts_update,
-    .final = lea_empty_final,
     .cipher = lea_block_cipher, /* plain CBC on whole blocks, as with AES */
     .get_param = cts_get_param,
     .set_param = cts_set_param,

@@ -10,11 +10,4 @@ OSSL_FUNC_cipher_update_fn lea_cipher_update;
 OSSL_FUNC_cipher_final_fn lea_cipher_final;
 OSSL_FUNC_cipher_cipher_fn lea_cipher_cipher;
 
-OSSL_FUNC_cipher_get_ctx_params_fn lea_cipher_get_ctx_params;
-OSSL_FUNC_cipher_set_ctx_params_fn lea_cipher_set_ctx_params;
-OSSL_FUNC_cipher_gettable_params_fn lea_cipher_gettable_params;
-
-/* The constants of a cipher. OpenSSL asks without naming a provider, so no error can be queued. */
-int lea_cipher_get_params(const struct lea_family *family, size_t key_bits, OSSL_PARAM params[]);
-
 #endif

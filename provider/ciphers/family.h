@@ -1,16 +1,36 @@
 /*
  * A family is a mode as OpenSSL sees it, at every key size. It gives what is particular to the
- * mode; cipher.c and cipher_params.c do the checks and the error reports that all modes share.
+ * mode; dispatch.c and settings.c do the checks and the error reports that all modes share.
  */
 #ifndef LEA_FAMILY_H
 #define LEA_FAMILY_H
 
 #include <openssl/core_names.h>
 #include <openssl/evp.h>
+#include <stdbool.h>
 
-#include "ciphers/context.h"
-#include "modes/status.h"
-#include "param_access.h"
+#include "instance.h"
+#include "reason.h"
+
+#define LEA_CONTEXT_ALIGNMENT 64
+
+/* For a family to put after the structure of its contexts. */
+#define LEA_CHECK_CONTEXT(type)                                                                    \
+    _Static_assert(sizeof(type) + LEA_CONTEXT_ALIGNMENT <= 4096, "a context stays under 4 KiB")
+
+/* The start of every family's context. What follows it starts as zeros, on a cache line. */
+struct lea_context {
+    _Alignas(LEA_CONTEXT_ALIGNMENT) uint8_t iv[LEA_BLOCK_SIZE]; /* as given; zeros until then */
+    const struct lea_provider *provider;
+    const struct lea_family *family;
+    size_t key_size;
+    size_t iv_size;
+    uint8_t misalignment; /* how far into its allocation this lies */
+    bool has_key;
+    bool has_iv;
+    bool encrypting;
+    bool padded;
+};
 
 /*
  * The context parameters that some family knows. An array's are handled in this order, whatever its
@@ -38,13 +58,19 @@ enum lea_param_id {
 };
 
 /*
- * `out` has room for `capacity` bytes, which is 0 if it is NULL. `in` is NULL only if `size` is 0
- * or is a bare length. `*written` starts as 0.
+ * The context has a key. `out` has room for `capacity` bytes, which is 0 if it is NULL, and is at
+ * least `size` unless the family holds input back or the input is an AEAD's AAD. `in` is NULL only
+ * if `size` is 0 or is a bare length. `*written` starts as 0.
  */
-typedef enum lea_status lea_update_step(struct lea_context *context, uint8_t *out, size_t *written,
+typedef enum lea_reason lea_update_step(struct lea_context *context, uint8_t *out, size_t *written,
                                         size_t capacity, const uint8_t *in, size_t size);
-typedef enum lea_status lea_final_step(struct lea_context *context, uint8_t *out, size_t *written,
+typedef enum lea_reason lea_final_step(struct lea_context *context, uint8_t *out, size_t *written,
                                        size_t capacity);
+
+struct lea_position {
+    const uint8_t *block; /* the counter or the feedback */
+    size_t offset;        /* of the next byte in a block, below 16 */
+};
 
 struct lea_family {
     /* What OpenSSL is told. */
@@ -58,8 +84,14 @@ struct lea_family {
     const OSSL_PARAM *gettable;
     const OSSL_PARAM *settable;
 
-    size_t context_size;    /* of a structure that starts with a struct lea_context */
-    bool takes_bare_length; /* an update with neither input nor output announces a length */
+    size_t context_size; /* of a structure that starts with a struct lea_context */
+    bool holds_back;     /* so an update checks `capacity` itself */
+
+    /* Where AES departs from the rules for an update. */
+    bool takes_bare_length;    /* one with neither input nor output announces a length */
+    bool ignores_empty_update; /* even without a key */
+    bool
+        tells_output_size; /* one without output asks how much there would be, even without a key */
 
     /* For a new context, which is otherwise zeros. May be NULL. */
     void (*set_defaults)(struct lea_context *context);
@@ -67,90 +99,37 @@ struct lea_family {
      * Either of `key` and `iv` may be NULL. The context already has the direction, and the lengths
      * have been checked (but not an AEAD's IV).
      */
-    enum lea_status (*init)(struct lea_context *context, const uint8_t *key, const uint8_t *iv,
+    enum lea_reason (*init)(struct lea_context *context, const uint8_t *key, const uint8_t *iv,
                             size_t iv_size);
     lea_update_step *update;
-    lea_final_step *final;
+    lea_final_step *final;   /* NULL if it does nothing, and succeeds even without a key */
     lea_update_step *cipher; /* EVP_Cipher */
 
-    /* Each passes what it doesn't know on to the common function below. */
-    enum lea_status (*get_param)(struct lea_context *context, enum lea_param_id id,
+    /* For a mode that can resume anywhere, from its `updated-iv` and `num`. Otherwise NULL. */
+    struct lea_position (*position)(struct lea_context *context);
+    enum lea_reason (*resume)(struct lea_context *context, size_t offset);
+
+    /* Each passes what it doesn't know on to its common function, in settings.h. */
+    enum lea_reason (*get_param)(struct lea_context *context, enum lea_param_id id,
                                  OSSL_PARAM *param);
-    enum lea_status (*set_param)(struct lea_context *context, enum lea_param_id id,
+    enum lea_reason (*set_param)(struct lea_context *context, enum lea_param_id id,
                                  const OSSL_PARAM *param);
 };
 
-extern const struct lea_family lea_ecb_family;
-extern const struct lea_family lea_cbc_family;
-extern const struct lea_family lea_cts_family;
-extern const struct lea_family lea_ctr_family;
-extern const struct lea_family lea_cfb_family;
-extern const struct lea_family lea_cfb8_family;
-extern const struct lea_family lea_ofb_family;
-extern const struct lea_family lea_xts_family;
-extern const struct lea_family lea_xts_stream_family;
-extern const struct lea_family lea_gcm_family;
-extern const struct lea_family lea_ccm_family;
-
-/* The parameters of a struct lea_context. As is OpenSSL's rule, unknown ones are ignored. */
-#define LEA_COMMON_SETTABLE                                                                        \
-    LEA_DESCRIBE_UINT(OSSL_CIPHER_PARAM_PADDING), LEA_DESCRIBE_SIZE(OSSL_CIPHER_PARAM_KEYLEN)
-#define LEA_COMMON_GETTABLE                                                                        \
-    LEA_COMMON_SETTABLE, LEA_DESCRIBE_SIZE(OSSL_CIPHER_PARAM_IVLEN),                               \
-        LEA_DESCRIBE_UINT(OSSL_CIPHER_PARAM_NUM), LEA_DESCRIBE_OCTETS(OSSL_CIPHER_PARAM_IV),       \
-        LEA_DESCRIBE_OCTETS(OSSL_CIPHER_PARAM_UPDATED_IV)
-extern const OSSL_PARAM lea_common_gettable[];
-extern const OSSL_PARAM lea_common_settable[];
-enum lea_status lea_get_common_param(struct lea_context *context, enum lea_param_id id,
-                                     OSSL_PARAM *param);
-enum lea_status lea_set_common_param(struct lea_context *context, enum lea_param_id id,
-                                     const OSSL_PARAM *param);
-
-/* For a mode that can resume anywhere, from its `updated-iv` and `num`: the offset in a block. */
-extern const OSSL_PARAM lea_resumable_settable[];
-enum lea_status lea_get_resumable_param(struct lea_context *context, enum lea_param_id id,
-                                        OSSL_PARAM *param, const uint8_t *updated_iv, size_t num);
-
-static inline bool lea_read_num(const OSSL_PARAM *param, size_t *num)
+/* For a family whose updates hold nothing back. */
+static inline enum lea_reason lea_empty_final(struct lea_context *context, uint8_t *out,
+                                              size_t *written, size_t capacity)
 {
-    return lea_param_read_number(param, num) && *num < LEA_BLOCK_SIZE;
+    (void)context, (void)out, (void)capacity;
+    *written = 0;
+    return LEA_R_NONE;
 }
 
-/* What GCM and CCM both have. */
-#define LEA_AEAD_SETTABLE                                                                          \
-    LEA_DESCRIBE_SIZE(OSSL_CIPHER_PARAM_KEYLEN), LEA_DESCRIBE_SIZE(OSSL_CIPHER_PARAM_AEAD_IVLEN),  \
-        LEA_DESCRIBE_OCTETS(OSSL_CIPHER_PARAM_AEAD_TAG),                                           \
-        LEA_DESCRIBE_OCTETS(OSSL_CIPHER_PARAM_AEAD_TLS1_AAD),                                      \
-        LEA_DESCRIBE_OCTETS(OSSL_CIPHER_PARAM_AEAD_TLS1_IV_FIXED)
-#define LEA_AEAD_GETTABLE                                                                          \
-    LEA_DESCRIBE_SIZE(OSSL_CIPHER_PARAM_KEYLEN), LEA_DESCRIBE_SIZE(OSSL_CIPHER_PARAM_IVLEN),       \
-        LEA_DESCRIBE_SIZE(OSSL_CIPHER_PARAM_AEAD_TAGLEN),                                          \
-        LEA_DESCRIBE_OCTETS(OSSL_CIPHER_PARAM_IV),                                                 \
-        LEA_DESCRIBE_OCTETS(OSSL_CIPHER_PARAM_UPDATED_IV),                                         \
-        LEA_DESCRIBE_OCTETS(OSSL_CIPHER_PARAM_AEAD_TAG),                                           \
-        LEA_DESCRIBE_SIZE(OSSL_CIPHER_PARAM_AEAD_TLS1_AAD_PAD)
-
-/* For families whose updates hold nothing back. As with AES, some fail without a key. */
-lea_final_step lea_empty_final;
-lea_final_step lea_empty_final_with_key;
-
-/* Passes on the status of a step whose output, if it succeeded, is `size` bytes. */
-static inline enum lea_status lea_count_output(enum lea_status status, size_t *written, size_t size)
+/* Passes on the reason of a step whose output, if it succeeded, is `size` bytes. */
+static inline enum lea_reason lea_count_output(enum lea_reason reason, size_t *written, size_t size)
 {
-    *written = status == LEA_OK ? size : 0;
-    return status;
-}
-
-/* The writers of params.h, with a status for a result. */
-static inline enum lea_status lea_answer_number(OSSL_PARAM *param, size_t value)
-{
-    return lea_param_write_number(param, value) ? LEA_OK : LEA_BAD_PARAMETER;
-}
-
-static inline enum lea_status lea_answer_octets(OSSL_PARAM *param, const uint8_t *bytes,
-                                                size_t size)
-{
-    return lea_param_write_octets(param, bytes, size) ? LEA_OK : LEA_BAD_PARAMETER;
+    *written = reason == LEA_R_NONE ? size : 0;
+    return reason;
 }
 
 #endif

@@ -1,8 +1,8 @@
 /* LEA-n-GCM: the life of its IV and its tag. */
-#include "ciphers/gcm.h"
 
 #include <string.h>
 
+#include "ciphers/gcm_tls.h"
 #include "lea/names.h"
 #include "random.h"
 
@@ -16,7 +16,7 @@ static bool is_iv_size(size_t size)
     return size != 0 && size <= LEA_GCM_MAX_IV_SIZE;
 }
 
-static enum lea_status gcm_init(struct lea_context *context, const uint8_t *key, const uint8_t *iv,
+static enum lea_reason gcm_init(struct lea_context *context, const uint8_t *key, const uint8_t *iv,
                                 size_t iv_size)
 {
     struct lea_gcm_context *self = gcm_of(context);
@@ -24,7 +24,7 @@ static enum lea_status gcm_init(struct lea_context *context, const uint8_t *key,
 
     if (iv != NULL) {
         if (!is_iv_size(iv_size))
-            return LEA_BAD_IV_LENGTH;
+            return LEA_R_BAD_IV_LENGTH;
         memmove(self->iv, iv, iv_size);
         context->iv_size = iv_size;
         self->iv_state = LEA_IV_IS_WAITING;
@@ -37,102 +37,95 @@ static enum lea_status gcm_init(struct lea_context *context, const uint8_t *key,
         if (self->iv_state == LEA_IV_IS_IN_USE)
             self->iv_state = self->tls.has_fixed_iv ? LEA_IV_IS_SPENT : LEA_IV_IS_WAITING;
     }
-    return LEA_OK;
+    return LEA_R_NONE;
 }
 
 /* Encrypting without an IV draws one. It needs at least 96 bits (SP 800-38D, 8.2.2). */
-static enum lea_status ensure_iv(struct lea_gcm_context *self)
+static enum lea_reason ensure_iv(struct lea_gcm_context *self)
 {
     if (self->iv_state != LEA_IV_IS_MISSING)
-        return LEA_OK;
+        return LEA_R_NONE;
     if (!self->common.encrypting)
-        return LEA_NO_IV;
+        return LEA_R_NO_IV;
     if (self->common.iv_size < LEA_GCM_USUAL_IV_SIZE)
-        return LEA_IV_TOO_SHORT_TO_DRAW;
+        return LEA_R_IV_TOO_SHORT_TO_DRAW;
 
-    const enum lea_status status = lea_random_bytes(self->iv, self->common.iv_size);
+    const enum lea_reason reason = lea_random_bytes(self->iv, self->common.iv_size);
 
-    if (status == LEA_OK) {
+    if (reason == LEA_R_NONE) {
         self->iv_is_random = true;
         self->iv_state = LEA_IV_IS_WAITING;
     }
-    return status;
+    return reason;
 }
 
 /* Begins the message, if it hasn't begun. */
-static enum lea_status enter_message(struct lea_gcm_context *self)
+static enum lea_reason enter_message(struct lea_gcm_context *self)
 {
     if (self->iv_state == LEA_IV_IS_IN_USE)
-        return LEA_OK;
-    if (!self->common.has_key)
-        return LEA_NO_KEY;
+        return LEA_R_NONE;
     if (self->iv_state == LEA_IV_IS_SPENT)
-        return LEA_IV_SPENT;
+        return LEA_R_IV_SPENT;
 
-    const enum lea_status status = ensure_iv(self);
+    const enum lea_reason reason = ensure_iv(self);
 
-    if (status == LEA_OK)
+    if (reason == LEA_R_NONE)
         lea_gcm_use_iv(self);
-    return status;
+    return reason;
 }
 
 /* Input with nowhere to go is AAD. */
-static enum lea_status take_input(struct lea_gcm_context *self, uint8_t *out, size_t *written,
+static enum lea_reason gcm_update(struct lea_context *context, uint8_t *out, size_t *written,
                                   size_t capacity, const uint8_t *in, size_t size)
 {
+    struct lea_gcm_context *self = gcm_of(context);
+
+    (void)capacity;
     if (self->tls.header.is_set)
-        return lea_gcm_tls_crypt_record(self, out, written, capacity, in, size);
-    if (out != NULL && size > capacity)
-        return LEA_OUTPUT_TOO_SMALL;
+        return lea_gcm_tls_crypt_record(self, out, written, in, size);
 
-    enum lea_status status = enter_message(self);
+    enum lea_reason reason = enter_message(self);
 
-    if (status != LEA_OK)
-        return status;
+    if (reason != LEA_R_NONE)
+        return reason;
     if (out == NULL)
-        status = lea_gcm_add_aad(&self->gcm, in, size);
+        reason = lea_reason_for(lea_gcm_add_aad(&self->gcm, in, size));
     else
-        status = lea_gcm_crypt(&self->gcm, self->common.encrypting, out, in, size);
-    return lea_count_output(status, written, size);
+        reason = lea_reason_for(lea_gcm_crypt(&self->gcm, self->common.encrypting, out, in, size));
+    return lea_count_output(reason, written, size);
 }
 
-static enum lea_status gcm_update(struct lea_context *context, uint8_t *out, size_t *written,
-                                  size_t capacity, const uint8_t *in, size_t size)
-{
-    return size == 0 ? LEA_OK : take_input(gcm_of(context), out, written, capacity, in, size);
-}
-
-static enum lea_status gcm_final(struct lea_context *context, uint8_t *out, size_t *written,
+static enum lea_reason gcm_final(struct lea_context *context, uint8_t *out, size_t *written,
                                  size_t capacity)
 {
     struct lea_gcm_context *self = gcm_of(context);
 
+    (void)capacity;
     /* A header announced a record that never came. */
     if (self->tls.header.is_set)
-        return lea_gcm_tls_crypt_record(self, out, written, capacity, NULL, 0);
+        return lea_gcm_tls_crypt_record(self, out, written, NULL, 0);
 
-    const enum lea_status status = enter_message(self);
+    const enum lea_reason reason = enter_message(self);
 
-    if (status != LEA_OK)
-        return status;
+    if (reason != LEA_R_NONE)
+        return reason;
     if (!context->encrypting && self->tag_size == 0)
-        return LEA_NO_TAG;
+        return LEA_R_NO_TAG;
     self->iv_state = LEA_IV_IS_SPENT;
     if (!context->encrypting)
-        return lea_gcm_verify_tag(&self->gcm, self->tag, self->tag_size);
+        return lea_reason_for(lea_gcm_verify_tag(&self->gcm, self->tag, self->tag_size));
     lea_gcm_make_tag(&self->gcm, self->tag);
     self->tag_size = LEA_GCM_TAG_SIZE;
-    return LEA_OK;
+    return LEA_R_NONE;
 }
 
 /* NULL input asks for the final. An opened TLS record counts in full here, as in AES-GCM. */
-static enum lea_status gcm_cipher(struct lea_context *context, uint8_t *out, size_t *written,
+static enum lea_reason gcm_cipher(struct lea_context *context, uint8_t *out, size_t *written,
                                   size_t capacity, const uint8_t *in, size_t size)
 {
     if (in == NULL)
         return gcm_final(context, out, written, capacity);
-    return lea_count_output(take_input(gcm_of(context), out, written, capacity, in, size), written,
-                            size);
+    return lea_count_output(gcm_update(context, out, written, capacity, in, size), written, size);
 }
 
 static bool is_tag_size(size_t size)
@@ -141,55 +134,55 @@ static bool is_tag_size(size_t size)
 }
 
 /* The size of the caller's buffer says how much of the tag it wants. */
-static enum lea_status get_tag(const struct lea_gcm_context *self, OSSL_PARAM *param)
+static enum lea_reason get_tag(const struct lea_gcm_context *self, OSSL_PARAM *param)
 {
     const size_t size = param->data != NULL ? param->data_size : self->tag_size;
 
     if (!self->common.encrypting || self->tag_size == 0)
-        return LEA_TAG_NOT_READY;
+        return LEA_R_TAG_NOT_READY;
     if (!is_tag_size(size))
-        return LEA_BAD_TAG_LENGTH;
+        return LEA_R_BAD_TAG_LENGTH;
     return lea_answer_octets(param, self->tag, size);
 }
 
-static enum lea_status set_tag(struct lea_gcm_context *self, const OSSL_PARAM *param)
+static enum lea_reason set_tag(struct lea_gcm_context *self, const OSSL_PARAM *param)
 {
     const uint8_t *tag = lea_param_octets(param);
 
     if (self->common.encrypting)
-        return LEA_TAG_NOT_WANTED;
+        return LEA_R_TAG_NOT_WANTED;
     if (!is_tag_size(param->data_size))
-        return LEA_BAD_TAG_LENGTH;
+        return LEA_R_BAD_TAG_LENGTH;
     if (tag == NULL)
-        return LEA_BAD_PARAMETER;
+        return LEA_R_BAD_PARAMETER;
     memmove(self->tag, tag, param->data_size);
     self->tag_size = param->data_size;
-    return LEA_OK;
+    return LEA_R_NONE;
 }
 
 /* As in OpenSSL 4, a random IV can be read before the first update, to go in front of the data. */
-static enum lea_status get_iv(struct lea_gcm_context *self, OSSL_PARAM *param)
+static enum lea_reason get_iv(struct lea_gcm_context *self, OSSL_PARAM *param)
 {
-    const enum lea_status status = ensure_iv(self);
+    const enum lea_reason reason = ensure_iv(self);
 
-    return status == LEA_OK ? lea_answer_octets(param, self->iv, self->common.iv_size) : status;
+    return reason == LEA_R_NONE ? lea_answer_octets(param, self->iv, self->common.iv_size) : reason;
 }
 
-static enum lea_status set_iv_size(struct lea_gcm_context *self, const OSSL_PARAM *param)
+static enum lea_reason set_iv_size(struct lea_gcm_context *self, const OSSL_PARAM *param)
 {
     size_t size = 0;
 
     if (!lea_param_read_number(param, &size))
-        return LEA_BAD_PARAMETER;
+        return LEA_R_BAD_PARAMETER;
     if (!is_iv_size(size))
-        return LEA_BAD_IV_LENGTH;
+        return LEA_R_BAD_IV_LENGTH;
     if (size != self->common.iv_size && self->iv_state != LEA_IV_IS_MISSING)
         self->iv_state = LEA_IV_IS_SPENT;
     self->common.iv_size = size;
-    return LEA_OK;
+    return LEA_R_NONE;
 }
 
-static enum lea_status gcm_get_param(struct lea_context *context, enum lea_param_id id,
+static enum lea_reason gcm_get_param(struct lea_context *context, enum lea_param_id id,
                                      OSSL_PARAM *param)
 {
     struct lea_gcm_context *self = gcm_of(context);
@@ -213,7 +206,7 @@ static enum lea_status gcm_get_param(struct lea_context *context, enum lea_param
     }
 }
 
-static enum lea_status gcm_set_param(struct lea_context *context, enum lea_param_id id,
+static enum lea_reason gcm_set_param(struct lea_context *context, enum lea_param_id id,
                                      const OSSL_PARAM *param)
 {
     switch (id) {
@@ -250,6 +243,7 @@ const struct lea_family lea_gcm_family = {
     .key_count = 1,
     .aead = true,
     .custom_iv = true,
+    .ignores_empty_update = true,
     .gettable = gcm_gettable,
     .settable = gcm_settable,
     .context_size = sizeof(struct lea_gcm_context),

@@ -1,8 +1,8 @@
-/* The context of LEA-n-GCM, which cipher_gcm.c shares with its TLS controls. */
-#ifndef LEA_CIPHER_GCM_H
-#define LEA_CIPHER_GCM_H
+/* The context of LEA-n-GCM, which gcm.c shares with its TLS controls. */
+#ifndef LEA_GCM_CONTEXT_H
+#define LEA_GCM_CONTEXT_H
 
-#include "ciphers/family.h"
+#include "ciphers/settings.h"
 #include "ciphers/tls_header.h"
 #include "modes/gcm.h"
 
@@ -40,17 +40,5 @@ static inline void lea_gcm_use_iv(struct lea_gcm_context *self)
     lea_gcm_start(&self->gcm, self->iv, self->common.iv_size);
     self->iv_state = LEA_IV_IS_IN_USE;
 }
-
-/* EVP_CTRL_AEAD_TLS1_AAD, EVP_CTRL_GCM_SET_IV_FIXED, EVP_CTRL_GCM_SET_IV_INV. */
-enum lea_status lea_gcm_tls_set_param(struct lea_gcm_context *self, enum lea_param_id id,
-                                      const OSSL_PARAM *param);
-
-/* EVP_CTRL_GCM_IV_GEN. */
-enum lea_status lea_gcm_tls_generate_iv(struct lea_gcm_context *self, OSSL_PARAM *param);
-
-/* Seals or opens the record whose header was set, in place: an explicit IV, text and a tag. */
-enum lea_status lea_gcm_tls_crypt_record(struct lea_gcm_context *self, uint8_t *out,
-                                         size_t *written, size_t capacity, const uint8_t *in,
-                                         size_t size);
 
 #endif

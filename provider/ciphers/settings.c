@@ -1,7 +1,7 @@
-/* The parameters of ciphers and of their contexts. */
+#include "ciphers/settings.h"
+
 #include <string.h>
 
-#include "ciphers/dispatch.h"
 #include "errors.h"
 #include "lea/names.h"
 
@@ -75,10 +75,10 @@ int lea_cipher_get_ctx_params(void *cctx, OSSL_PARAM params[])
 
     for (struct walk walk = {.params = params}; advance(&walk);) {
         OSSL_PARAM *param = &params[walk.index];
-        const enum lea_status status = context->family->get_param(context, walk.id, param);
+        const enum lea_reason reason = context->family->get_param(context, walk.id, param);
 
-        if (status != LEA_OK)
-            return LEA_FAIL_WITH(context->provider, status, "getting \"%s\"", param->key);
+        if (reason != LEA_R_NONE)
+            return LEA_FAIL_WITH(context->provider, reason, "getting \"%s\"", param->key);
     }
     return 1;
 }
@@ -89,17 +89,25 @@ int lea_cipher_set_ctx_params(void *cctx, const OSSL_PARAM params[])
 
     for (struct walk walk = {.params = params}; advance(&walk);) {
         const OSSL_PARAM *param = &params[walk.index];
-        const enum lea_status status = context->family->set_param(context, walk.id, param);
+        const enum lea_reason reason = context->family->set_param(context, walk.id, param);
 
-        if (status != LEA_OK)
-            return LEA_FAIL_WITH(context->provider, status, "setting \"%s\"", param->key);
+        if (reason != LEA_R_NONE)
+            return LEA_FAIL_WITH(context->provider, reason, "setting \"%s\"", param->key);
     }
     return 1;
 }
 
 const OSSL_PARAM lea_common_gettable[] = {LEA_COMMON_GETTABLE, OSSL_PARAM_END};
 
-enum lea_status lea_get_common_param(struct lea_context *context, enum lea_param_id id,
+static struct lea_position position_of(struct lea_context *context)
+{
+    const struct lea_family *family = context->family;
+
+    return family->position != NULL ? family->position(context)
+                                    : (struct lea_position){context->iv, 0};
+}
+
+enum lea_reason lea_get_common_param(struct lea_context *context, enum lea_param_id id,
                                      OSSL_PARAM *param)
 {
     switch (id) {
@@ -110,23 +118,14 @@ enum lea_status lea_get_common_param(struct lea_context *context, enum lea_param
     case LEA_PARAM_PADDING:
         return lea_answer_number(param, context->padded);
     case LEA_PARAM_NUM:
-        return lea_answer_number(param, 0);
-    case LEA_PARAM_IV:
+        return lea_answer_number(param, position_of(context).offset);
     case LEA_PARAM_UPDATED_IV:
+        return lea_answer_octets(param, position_of(context).block, context->iv_size);
+    case LEA_PARAM_IV:
         return lea_answer_octets(param, context->iv, context->iv_size);
     default:
-        return LEA_OK;
+        return LEA_R_NONE;
     }
-}
-
-enum lea_status lea_get_resumable_param(struct lea_context *context, enum lea_param_id id,
-                                        OSSL_PARAM *param, const uint8_t *updated_iv, size_t num)
-{
-    if (id == LEA_PARAM_UPDATED_IV)
-        return lea_answer_octets(param, updated_iv, LEA_BLOCK_SIZE);
-    if (id == LEA_PARAM_NUM)
-        return lea_answer_number(param, num);
-    return lea_get_common_param(context, id, param);
 }
 
 const OSSL_PARAM lea_common_settable[] = {LEA_COMMON_SETTABLE, OSSL_PARAM_END};
@@ -137,22 +136,26 @@ const OSSL_PARAM lea_resumable_settable[] = {
     OSSL_PARAM_END,
 };
 
-enum lea_status lea_set_common_param(struct lea_context *context, enum lea_param_id id,
+enum lea_reason lea_set_common_param(struct lea_context *context, enum lea_param_id id,
                                      const OSSL_PARAM *param)
 {
     size_t value = 0;
 
+    if (id == LEA_PARAM_NUM && context->family->resume != NULL)
+        return lea_param_read_number(param, &value) && value < LEA_BLOCK_SIZE
+                   ? context->family->resume(context, value)
+                   : LEA_R_BAD_PARAMETER;
     if (id != LEA_PARAM_PADDING && id != LEA_PARAM_KEY_LENGTH && id != LEA_PARAM_TLS_VERSION)
-        return LEA_OK;
+        return LEA_R_NONE;
     if (!lea_param_read_number(param, &value))
-        return LEA_BAD_PARAMETER;
+        return LEA_R_BAD_PARAMETER;
     if (id == LEA_PARAM_KEY_LENGTH)
-        return value == context->key_size ? LEA_OK : LEA_BAD_KEY_LENGTH;
+        return value == context->key_size ? LEA_R_NONE : LEA_R_BAD_KEY_LENGTH;
     /* It makes AES add or strip a record's padding and MAC. AEADs have neither. */
     if (id == LEA_PARAM_TLS_VERSION)
-        return value == 0 || context->family->aead ? LEA_OK : LEA_NO_TLS_RECORDS;
+        return value == 0 || context->family->aead ? LEA_R_NONE : LEA_R_NO_TLS_RECORDS;
     context->padded = value != 0;
-    return LEA_OK;
+    return LEA_R_NONE;
 }
 
 const OSSL_PARAM *lea_cipher_gettable_params(void *provctx)

@@ -5,7 +5,7 @@
 #include <openssl/evp.h>
 #include <stdbool.h>
 
-#include "modes/status.h"
+#include "lea/reasons.h"
 
 /* An IV is a fixed part, and then an explicit part that travels in front of the record's text. */
 #define LEA_TLS_FIXED_IV_SIZE ((size_t)4)
@@ -18,7 +18,7 @@ struct lea_tls_header {
 };
 
 /* EVP_CTRL_AEAD_TLS1_AAD. */
-enum lea_status lea_tls_set_header(struct lea_tls_header *header, bool encrypting, size_t tag_size,
+enum lea_reason lea_tls_set_header(struct lea_tls_header *header, bool encrypting, size_t tag_size,
                                    const uint8_t *bytes, size_t size);
 
 #endif

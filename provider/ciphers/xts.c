@@ -1,12 +1,12 @@
 /* LEA-n-XTS, where an update is whole data units, and LEA-n-XTS-STREAM, where it is any piece. */
-#include "ciphers/family.h"
+#include "ciphers/settings.h"
 #include "lea/names.h"
 #include "modes/xts_stream.h"
 
 struct xts_context {
     struct lea_context common;
     struct lea_xts xts;
-    enum lea_status key_verdict;  /* on encrypting: the direction can change without a key */
+    enum lea_reason key_verdict;  /* on encrypting: the direction can change without a key */
     size_t unit_size;             /* 0 if each update is one unit */
     struct lea_xts_stream stream; /* for the stream cipher only */
 };
@@ -21,59 +21,57 @@ static struct xts_context *xts_of(struct lea_context *context)
     return (struct xts_context *)context;
 }
 
-static enum lea_status check_direction(struct lea_context *context)
+static enum lea_reason check_direction(struct lea_context *context)
 {
-    return context->encrypting ? xts_of(context)->key_verdict : LEA_OK;
+    return context->encrypting ? xts_of(context)->key_verdict : LEA_R_NONE;
 }
 
-static enum lea_status take_key(struct lea_context *context, const uint8_t *key,
+static enum lea_reason take_key(struct lea_context *context, const uint8_t *key,
                                 enum lea_status (*judge)(const uint8_t *key, size_t size))
 {
     if (key == NULL)
         return check_direction(context);
 
-    const enum lea_status verdict = judge(key, context->key_size);
+    const enum lea_reason verdict = lea_reason_for(judge(key, context->key_size));
 
-    if (context->encrypting && verdict != LEA_OK)
+    if (context->encrypting && verdict != LEA_R_NONE)
         return verdict;
     xts_of(context)->key_verdict = verdict;
     lea_xts_set_key(&xts_of(context)->xts, context->provider->backend, key, context->key_size);
-    return LEA_OK;
+    return LEA_R_NONE;
 }
 
-static enum lea_status check_ready(struct lea_context *context)
+static enum lea_reason check_ready(struct lea_context *context)
 {
-    if (!context->has_key)
-        return LEA_NO_KEY;
-    return context->has_iv ? check_direction(context) : LEA_NO_IV;
+    return context->has_iv ? check_direction(context) : LEA_R_NO_IV;
 }
 
-static enum lea_status unit_init(struct lea_context *context, const uint8_t *key, const uint8_t *iv,
+static enum lea_reason unit_init(struct lea_context *context, const uint8_t *key, const uint8_t *iv,
                                  size_t iv_size)
 {
     (void)iv, (void)iv_size;
     return take_key(context, key, lea_xts_judge_key);
 }
 
-static enum lea_status unit_update(struct lea_context *context, uint8_t *out, size_t *written,
+static enum lea_reason unit_update(struct lea_context *context, uint8_t *out, size_t *written,
                                    size_t capacity, const uint8_t *in, size_t size)
 {
     const struct xts_context *self = xts_of(context);
-    enum lea_status status = check_ready(context);
+    enum lea_reason reason = check_ready(context);
 
-    if (status != LEA_OK)
-        return status;
-    if (size > capacity)
-        return LEA_OUTPUT_TOO_SMALL;
+    if (reason != LEA_R_NONE)
+        return reason;
+    (void)capacity;
     if (self->unit_size == 0)
-        status = lea_xts_crypt_unit(&self->xts, context->encrypting, context->iv, out, in, size);
+        reason = lea_reason_for(
+            lea_xts_crypt_unit(&self->xts, context->encrypting, context->iv, out, in, size));
     else
-        status = lea_xts_crypt_units(&self->xts, context->encrypting, context->iv, self->unit_size,
-                                     out, in, size);
-    return lea_count_output(status, written, size);
+        reason = lea_reason_for(lea_xts_crypt_units(&self->xts, context->encrypting, context->iv,
+                                                    self->unit_size, out, in, size));
+    return lea_count_output(reason, written, size);
 }
 
-static enum lea_status unit_get_param(struct lea_context *context, enum lea_param_id id,
+static enum lea_reason unit_get_param(struct lea_context *context, enum lea_param_id id,
                                       OSSL_PARAM *param)
 {
     if (id == LEA_PARAM_DATA_UNIT_SIZE)
@@ -81,7 +79,7 @@ static enum lea_status unit_get_param(struct lea_context *context, enum lea_para
     return lea_get_common_param(context, id, param);
 }
 
-static enum lea_status unit_set_param(struct lea_context *context, enum lea_param_id id,
+static enum lea_reason unit_set_param(struct lea_context *context, enum lea_param_id id,
                                       const OSSL_PARAM *param)
 {
     size_t size = 0;
@@ -89,11 +87,11 @@ static enum lea_status unit_set_param(struct lea_context *context, enum lea_para
     if (id != LEA_PARAM_DATA_UNIT_SIZE)
         return lea_set_common_param(context, id, param);
     if (!lea_param_read_number(param, &size))
-        return LEA_BAD_PARAMETER;
+        return LEA_R_BAD_PARAMETER;
     if (size != 0 && !lea_xts_is_unit_size(size))
-        return LEA_XTS_BAD_UNIT_SIZE;
+        return LEA_R_XTS_BAD_UNIT_SIZE;
     xts_of(context)->unit_size = size;
-    return LEA_OK;
+    return LEA_R_NONE;
 }
 
 static const OSSL_PARAM unit_gettable[] = {
@@ -115,7 +113,6 @@ const struct lea_family lea_xts_family = {
     .settable = unit_settable,
     .init = unit_init,
     .update = unit_update,
-    .final = lea_empty_final,
     .cipher = unit_update,
     .get_param = unit_get_param,
     .set_param = unit_set_param,
@@ -123,7 +120,7 @@ const struct lea_family lea_xts_family = {
 };
 
 /* Every init begins a stream, from the last IV given. */
-static enum lea_status stream_init(struct lea_context *context, const uint8_t *key,
+static enum lea_reason stream_init(struct lea_context *context, const uint8_t *key,
                                    const uint8_t *iv, size_t iv_size)
 {
     (void)iv, (void)iv_size;
@@ -131,30 +128,31 @@ static enum lea_status stream_init(struct lea_context *context, const uint8_t *k
     return take_key(context, key, lea_xts_stream_judge_key);
 }
 
-static enum lea_status stream_update(struct lea_context *context, uint8_t *out, size_t *written,
+static enum lea_reason stream_update(struct lea_context *context, uint8_t *out, size_t *written,
                                      size_t capacity, const uint8_t *in, size_t size)
 {
     struct xts_context *self = xts_of(context);
-    const enum lea_status status = check_ready(context);
+    const enum lea_reason reason = check_ready(context);
 
-    if (status != LEA_OK)
-        return status;
-    return lea_xts_stream_update(&self->stream, &self->xts, out, written, capacity, in, size);
+    if (reason != LEA_R_NONE)
+        return reason;
+    return lea_reason_for(
+        lea_xts_stream_update(&self->stream, &self->xts, out, written, capacity, in, size));
 }
 
-static enum lea_status stream_final(struct lea_context *context, uint8_t *out, size_t *written,
+static enum lea_reason stream_final(struct lea_context *context, uint8_t *out, size_t *written,
                                     size_t capacity)
 {
     struct xts_context *self = xts_of(context);
-    const enum lea_status status = check_ready(context);
+    const enum lea_reason reason = check_ready(context);
 
-    if (status != LEA_OK)
-        return status;
-    return lea_xts_stream_final(&self->stream, &self->xts, out, written, capacity);
+    if (reason != LEA_R_NONE)
+        return reason;
+    return lea_reason_for(lea_xts_stream_final(&self->stream, &self->xts, out, written, capacity));
 }
 
 /* As with OpenSSL's other ciphers that can't do without a final, NULL input asks for it. */
-static enum lea_status stream_cipher(struct lea_context *context, uint8_t *out, size_t *written,
+static enum lea_reason stream_cipher(struct lea_context *context, uint8_t *out, size_t *written,
                                      size_t capacity, const uint8_t *in, size_t size)
 {
     if (in == NULL)
@@ -163,11 +161,11 @@ static enum lea_status stream_cipher(struct lea_context *context, uint8_t *out, 
 }
 
 /* Ignoring a unit size would give the caller another format than the one asked for. */
-static enum lea_status stream_set_param(struct lea_context *context, enum lea_param_id id,
+static enum lea_reason stream_set_param(struct lea_context *context, enum lea_param_id id,
                                         const OSSL_PARAM *param)
 {
     if (id == LEA_PARAM_DATA_UNIT_SIZE)
-        return LEA_STREAM_UNIT_IS_FIXED;
+        return LEA_R_STREAM_UNIT_IS_FIXED;
     return lea_set_common_param(context, id, param);
 }
 
@@ -178,6 +176,7 @@ static enum lea_status stream_set_param(struct lea_context *context, enum lea_pa
 const struct lea_family lea_xts_stream_family = {
     .mode = EVP_CIPH_STREAM_CIPHER,
     .block_size = 2 * LEA_BLOCK_SIZE,
+    .holds_back = true,
     .gettable = lea_common_gettable,
     .settable = lea_common_settable,
     .init = stream_init,

@@ -1,11 +1,13 @@
-"""What can be timed: the modes, the peers and the limit loops."""
+"""What can be timed: the ciphers, the peers and the limit loops."""
 
 from dataclasses import dataclass
 
+from support.modes import BLOCK as BLOCK
+from support.modes import KEY_BITS as KEY_BITS
+from support.modes import TABLE
+
 KIB = 1024
 BULK = 16 * KIB
-BLOCK = 16
-KEY_BITS = (128, 192, 256)
 ROUNDS = {128: 24, 192: 28, 256: 32}
 
 # A workload's setting is the name of a back end, or one of these.
@@ -13,35 +15,7 @@ NATIVE = "native"
 NO_AESNI = "no-aesni"
 
 
-@dataclass(frozen=True)
-class Mode:
-    name: str
-    iv_size: int = BLOCK
-    keys: int = 1
-    shortest: int = 1
-    step: int = 1  # a message's length is a multiple of this
-    directions: tuple[str, ...] = ("encrypt", "decrypt")
-    serial: tuple[str, ...] = ()  # the directions in which a block waits for the one before
-    blocks_a_block: int = 1  # that the cipher encrypts, for each 16 bytes of text
-    ghash: bool = False
-    cryptopp: tuple[str, ...] = ("encrypt", "decrypt")  # what worker/cryptopp.cpp offers
-
-
-MODES = {
-    mode.name: mode
-    for mode in (
-        Mode("ECB", iv_size=0, shortest=BLOCK, step=BLOCK),
-        Mode("CBC", shortest=BLOCK, step=BLOCK, serial=("encrypt",)),
-        Mode("CTR", directions=("encrypt",)),
-        Mode("CFB", serial=("encrypt",)),
-        Mode("CFB8", serial=("encrypt",), blocks_a_block=BLOCK, cryptopp=()),
-        Mode("OFB", directions=("encrypt",), serial=("encrypt",)),
-        Mode("XTS", keys=2, shortest=BLOCK),
-        Mode("GCM", iv_size=12, ghash=True, cryptopp=("encrypt",)),
-        Mode("CCM", iv_size=12, serial=("encrypt", "decrypt"), cryptopp=("encrypt",)),
-    )
-}
-OPERATIONS = [(mode, direction) for mode in MODES.values() for direction in mode.directions]
+OPERATIONS = [(mode, direction) for mode in TABLE.values() for direction in mode.timed]
 
 
 @dataclass(frozen=True)
@@ -69,7 +43,7 @@ def block_cipher(
     direction: str = "encrypt",
     library: str = "evp",
 ) -> Workload:
-    key_size, iv_size = bits // 8 * MODES[mode].keys, MODES[mode].iv_size
+    key_size, iv_size = bits // 8 * TABLE[mode].keys, TABLE[mode].iv_size
     return Workload(
         library, f"{algorithm}-{bits}-{mode}", size, setting, direction, key_size, iv_size
     )
@@ -119,7 +93,7 @@ def limit(bits: int, mode: str, backend: str, direction: str = "encrypt") -> Yar
     """The most that a back end could reach, if it has a limit loop."""
     if kernels(backend) not in LIMIT_BLOCKS:
         return None
-    factor = ROUNDS_A_PASS / ROUNDS[bits] / MODES[mode].blocks_a_block
-    if direction in MODES[mode].serial:
+    factor = ROUNDS_A_PASS / ROUNDS[bits] / TABLE[mode].blocks_a_block
+    if direction in TABLE[mode].serial:
         return Yardstick("the chain", limit_loop("chain"), factor)
     return Yardstick("the limit", limit_loop(kernels(backend)), factor)

@@ -175,11 +175,11 @@ def test_capability_examples(target):
 
 
 def test_every_reason_is_explained_under_its_code():
-    statuses = re.findall(r"^    (LEA_\w+)", c_source(ROOT / "core/modes/status.h"), re.M)
-    reasons = re.findall(r'\{(LEA_\w+),\s+"(.*)"\}', c_source(ROOT / "provider/errors.c"))
+    codes = dict(re.findall(r"(LEA_R_\w+) = ([1-9]\d*)", c_source(ROOT / "include/lea/reasons.h")))
+    texts = dict(re.findall(r'\{(LEA_R_\w+),\s+"(.*)"\}', c_source(ROOT / "provider/errors.c")))
     table = rows("troubleshooting.md", "From the provider")
     documented = {int(code): message.strip("`") for code, message, _ in table}
-    assert documented == {statuses.index(status): message for status, message in reasons}
+    assert documented == {int(code): texts[name] for name, code in codes.items()}
 
 
 def test_messages_of_the_disk_tools_are_in_their_source():

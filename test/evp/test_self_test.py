@@ -38,6 +38,10 @@ def checksum(data):
 def expected_output(oracle, name):
     _, bits, mode = name.split()[0].split("-")
     key = PATTERN[: int(bits) // 8] * (2 if mode == "XTS" else 1)
+    if name.endswith("block by block"):
+        blocks = oracle.encrypt(mode, key, None, PATTERN[: 2 * BLOCK])
+        mac = oracle.encrypt("CBC", key, bytes(BLOCK), blocks)[-BLOCK:]
+        return blocks + PATTERN[len(blocks) :] + mac
     if name.endswith("on sectors"):
         return b"".join(
             oracle.encrypt(mode, key, PATTERN[i * BLOCK :][:BLOCK], PATTERN[i * SECTOR :][:SECTOR])
@@ -158,3 +162,11 @@ def test_a_fault_in_any_kernel_or_width_of_pass_is_found(target, tmp_path, backe
         with Evp(copy.target) as evp:
             assert evp.call("status").status == 0, name
         copy.repair()
+
+
+def test_a_failure_names_the_width_of_ghash(each_backend, tmp_path):
+    copy = Copy(each_backend, tmp_path)
+    copy.spoil_answer("LEA-128-GCM")
+    with Evp(copy.target) as evp:
+        kernels = re.search(r"ghash=(\w+)", evp.call("status").reasons[0])[1]
+    assert f"lea_{kernels}_ghash_update" in functions(copy.path)

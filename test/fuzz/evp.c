@@ -14,7 +14,7 @@
 
 #include "algorithms.h"
 #include "input.h"
-#include "provider.h"
+#include "instance.h"
 
 enum {
     MAX_CIPHERS = 64,

@@ -10,15 +10,16 @@ from dataclasses import dataclass
 import pytest
 
 from support.evp import APART, DECRYPT, ENCRYPT, Context, Control, Evp, Layout
+from support.modes import BLOCK as BLOCK
+from support.modes import CTS as CTS
+from support.modes import KEY_BITS as KEY_BITS
+from support.modes import STREAM as STREAM
+from support.modes import TABLE, Mode
 from support.target import Target
 
-BLOCK = 16
 TAG_SIZE = 16
-KEY_BITS = (128, 192, 256)
 FEEDBACK_MODES = ("CFB", "CFB8", "OFB")
-MODES = ("ECB", "CBC", "CTR", *FEEDBACK_MODES, "XTS", "GCM")
-STREAM = "XTS-STREAM"
-CTS = "CBC-CTS"
+MODES = tuple(name for name, mode in TABLE.items() if mode.plain)
 XTS_UNIT_LIMIT = 16 << 20
 
 
@@ -33,33 +34,35 @@ class Cipher:
         return f"{self.algorithm}-{self.bits}-{self.mode}"
 
     @property
+    def rules(self) -> Mode:
+        return TABLE[self.mode]
+
+    @property
     def key_size(self) -> int:
-        return self.bits // 8 * (2 if self.mode.startswith("XTS") else 1)
+        return self.bits // 8 * self.rules.keys
 
     @property
     def iv_size(self) -> int:
-        return {"ECB": 0, "GCM": 12, "CCM": 12}.get(self.mode, BLOCK)
+        return self.rules.iv_size
 
     @property
     def pads(self) -> bool:
-        return self.mode in ("ECB", "CBC")
+        return self.rules.pads
 
     @property
     def authenticates(self) -> bool:
-        return self.mode in ("GCM", "CCM")
+        return self.rules.has_tag
 
     def takes(self, length: int) -> bool:
         """Whether a message can have this length without padding."""
-        if self.pads:
-            return length % BLOCK == 0
-        return length >= BLOCK or self.mode not in ("XTS", STREAM, CTS)
+        return length >= self.rules.shortest and length % self.rules.step == 0
 
     def keyed(self, seed: int | str = 0) -> Keyed:
         """This cipher with a key and an IV that depend on the seed."""
         return Keyed(self, sample(self.key_size, f"key {seed}"), sample(self.iv_size, f"IV {seed}"))
 
 
-ALL_CIPHERS = [Cipher(mode, bits) for mode in (*MODES, STREAM, CTS, "CCM") for bits in KEY_BITS]
+ALL_CIPHERS = [Cipher(mode, bits) for mode in TABLE for bits in KEY_BITS]
 
 
 def need_settled_aes(target: Target) -> None:

@@ -6,6 +6,7 @@ import enum
 import re
 from typing import NamedTuple
 
+from support.modes import TABLE
 from support.protocol import Conversation, Word
 from support.target import Target
 
@@ -138,9 +139,7 @@ class Context:
     def __init__(self, evp: Evp, name: str) -> None:
         self._evp = evp
         self._name = name
-        self._slack = {"ECB": 16, "CBC": 16, "CTS": 16, "STREAM": 32}.get(
-            name.rpartition("-")[2], 0
-        )
+        self._slack = TABLE[name.split("-", 2)[2]].slack
         self._slot = min(set(range(len(evp.slots_in_use) + 1)) - evp.slots_in_use)
         evp.slots_in_use.add(self._slot)
 

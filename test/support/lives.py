@@ -1,6 +1,6 @@
 """The lives of contexts, call by call, through every path that handles a secret.
 
-secrets_driver runs them. A new mode gets the common ones from its row in ciphers.py.
+secrets_driver runs them. A new mode gets the common ones from its row in modes.py.
 """
 
 from __future__ import annotations
@@ -28,7 +28,6 @@ from support.protocol import Conversation
 # A lone block, each kind of tail, CTR's and GCM's short paths, and several of the widest passes.
 LENGTHS = (1, 16, 17, 47, 64, 250, 1024, 3200 + 13)
 QUICK_LENGTHS = (16, 47, 1024 + 13)
-ONE_UPDATE_MODES = ("XTS", CTS, "CCM")
 
 
 @dataclass(frozen=True)
@@ -115,7 +114,7 @@ def _common(author: Author) -> Iterator[Life]:
     for length in author.lengths:
         whole = length if cipher.takes(length) else length + -length % BLOCK
         yield from author.both_ways("whole", whole)
-    if cipher.mode not in ONE_UPDATE_MODES:
+    if not cipher.rules.one_update:
         yield from author.both_ways("in pieces", 400, cuts=(1, 20, 32, 33, 350))
 
 

@@ -14,7 +14,6 @@ DELTA = struct.unpack(
 )
 HASH_KEY_POWERS = 32
 TWEAKS_AHEAD = 64  # a kernel also computes those of its unused lanes and of the next group
-KEYSTREAM_MODES = ("CTR", "CFB", "CFB8", "OFB", "GCM", "CCM")
 
 
 def words_in(data: bytes) -> set[int]:
@@ -128,7 +127,7 @@ def secrets_of(oracle: Oracle, life: Life) -> dict[str, set[int]]:
     }
     if mode in ("XTS", STREAM):
         secrets["tweak"] = _forms([b"".join(_tweaks(oracle, life, key[size:]))])
-    if mode in KEYSTREAM_MODES:
+    if life.keyed.cipher.rules.keystream:
         secrets["keystream"] = _forms(_keystream(oracle, life))
     if mode == "CCM":
         counter = bytes([14 - len(life.keyed.iv)]) + life.keyed.iv

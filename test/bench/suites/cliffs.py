@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 from bench.machine import Machine
 from bench.table import Row, Suite, Table, Times
-from bench.workload import BLOCK, KIB, OPERATIONS, Mode, lea
+from bench.workload import BLOCK, KIB, OPERATIONS, lea
+from support.modes import Mode
 
 EVERY_LENGTH_UP_TO = 1104
 EVERY_BLOCK_UP_TO = 4 * KIB + BLOCK
@@ -22,7 +23,7 @@ def worst_cliff(times: Mapping[int, float]) -> tuple[int, int]:
 
 def _row(mode: Mode, direction: str, backend: str) -> Row:
     lengths = [
-        *range(mode.shortest, EVERY_LENGTH_UP_TO, mode.step),
+        *range(max(mode.shortest, mode.step), EVERY_LENGTH_UP_TO, mode.step),
         *range(EVERY_LENGTH_UP_TO, EVERY_BLOCK_UP_TO + 1, BLOCK),
     ]
     workloads = [lea(128, mode.name, length, backend, direction) for length in lengths]

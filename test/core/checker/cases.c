@@ -94,6 +94,8 @@ static void check(struct subject subject, void (*cases)(struct sweep *), enum co
 /* X(member, shape, whether it needs the decryption key, cases) */
 #define BACKEND_KERNELS(X)                                                                         \
     X(encrypt_block, BLOCK, false, single_blocks)                                                  \
+    X(decrypt_block, BLOCK, true, single_blocks)                                                   \
+    X(cbc_mac, MAC, false, short_counts)                                                           \
     X(cbc_encrypt, MODE, false, short_counts)                                                      \
     X(ecb_encrypt, ECB, false, every_count)                                                        \
     X(ecb_decrypt, ECB, true, every_count)                                                         \
@@ -109,17 +111,17 @@ static void check(struct subject subject, void (*cases)(struct sweep *), enum co
     X(update, GHASH_UPDATE, false, every_count)
 
 #define AS_MEMBER(member, ...) any_kernel *member;
-#define ASSERT_ALL_LISTED(type, KERNELS)                                                           \
+#define ASSERT_ALL_LISTED(type, NAMES, KERNELS)                                                    \
     struct listed_##type {                                                                         \
-        const char *name;                                                                          \
+        const char *names[NAMES];                                                                  \
         lea_features needs;                                                                        \
         KERNELS(AS_MEMBER)                                                                         \
     };                                                                                             \
     _Static_assert(sizeof(struct listed_##type) == sizeof(struct type),                            \
                    "add the new kernel of struct " #type " to " #KERNELS)
 
-ASSERT_ALL_LISTED(lea_backend, BACKEND_KERNELS);
-ASSERT_ALL_LISTED(lea_ghash, GHASH_KERNELS);
+ASSERT_ALL_LISTED(lea_backend, 1, BACKEND_KERNELS);
+ASSERT_ALL_LISTED(lea_ghash, 2, GHASH_KERNELS);
 
 #define CHECK(member, its_shape, it_decrypts, cases)                                               \
     subject.name = #member;                                                                        \

@@ -52,6 +52,17 @@ static bool is_ghash(void)
     return now.subject->shape == GHASH_INIT || now.subject->shape == GHASH_UPDATE;
 }
 
+/* Whether its second argument is a state, in place of an output. */
+static bool is_digest(void)
+{
+    return now.subject->shape == MAC || now.subject->shape == GHASH_UPDATE;
+}
+
+static bool has_output(void)
+{
+    return !is_ghash() && !is_digest();
+}
+
 static void set_sizes(void)
 {
     enum shape shape = now.subject->shape;
@@ -59,8 +70,8 @@ static void set_sizes(void)
 
     now.sizes[KEY] = is_ghash() ? sizeof(struct lea_ghash_key) : sizeof(struct lea_key);
     now.sizes[INPUT] = blocks * LEA_BLOCK_SIZE;
-    now.sizes[OUTPUT] = is_ghash() ? 0 : now.sizes[INPUT];
-    now.sizes[STATE] = shape == MODE || shape == GHASH_UPDATE ? LEA_BLOCK_SIZE : 0;
+    now.sizes[OUTPUT] = has_output() ? now.sizes[INPUT] : 0;
+    now.sizes[STATE] = shape == MODE || is_digest() ? LEA_BLOCK_SIZE : 0;
     if (shape == SECTORS)
         now.sizes[STATE] = blocks / now.trial->sector_blocks * LEA_BLOCK_SIZE;
     now.sizes[STACK] = STACK_SIZE;
@@ -108,6 +119,9 @@ static void run_reference(const struct contents *given, struct contents *expecte
     case MODE:
         ((lea_mode_kernel *)reference)(key, expected->text, given->text, blocks, expected->state);
         break;
+    case MAC:
+        ((lea_mac_kernel *)reference)(key, expected->state, given->text, blocks);
+        break;
     case SECTORS:
         ((lea_sectors_kernel *)reference)(key, expected->text, given->text, blocks, given->state,
                                           now.trial->sector_blocks);
@@ -122,11 +136,11 @@ static void run_reference(const struct contents *given, struct contents *expecte
 
 static struct call arrange_call(uint8_t *const at[BUFFER_COUNT])
 {
-    static const size_t counts[] = {
-        [BLOCK] = 3, [ECB] = 4, [MODE] = 5, [SECTORS] = 6, [GHASH_INIT] = 2, [GHASH_UPDATE] = 4};
+    static const size_t counts[] = {[BLOCK] = 3,   [ECB] = 4,        [MODE] = 5,        [MAC] = 4,
+                                    [SECTORS] = 6, [GHASH_INIT] = 2, [GHASH_UPDATE] = 4};
     enum shape shape = now.subject->shape;
     uint8_t *in = at[now.in_place ? OUTPUT : INPUT];
-    uint8_t *second = shape == GHASH_INIT ? in : at[shape == GHASH_UPDATE ? STATE : OUTPUT];
+    uint8_t *second = shape == GHASH_INIT ? in : at[is_digest() ? STATE : OUTPUT];
 
     return (struct call){
         .kernel = now.subject->kernel,
@@ -196,7 +210,7 @@ void run_trial(const struct subject *subject, const struct trial *trial)
     invent(&given, &expected.key);
     run_reference(&given, &expected);
 
-    layouts = (size_t)PLACEMENT_COUNT * (is_ghash() ? 1 : 2);
+    layouts = (size_t)PLACEMENT_COUNT * (has_output() ? 2 : 1);
     searched_layout = seeded_below(layouts);
     for (size_t layout = 0; layout < layouts; layout++) {
         uint8_t *at[BUFFER_COUNT];

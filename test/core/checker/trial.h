@@ -10,6 +10,7 @@ enum shape {
     BLOCK,
     ECB,
     MODE,
+    MAC,
     SECTORS,
     GHASH_INIT,
     GHASH_UPDATE

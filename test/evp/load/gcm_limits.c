@@ -1,5 +1,5 @@
 /* GCM's limits are too far off to reach, so this presets the counts in a context of the module. */
-#include "ciphers/gcm.h"
+#include "ciphers/gcm_context.h"
 #include "harness.h"
 
 /* From SP 800-38D, 5.2.1.1, which counts in bits: 2^39 - 256 of text, and 2^64 - 1 of AAD. */

@@ -120,7 +120,9 @@ void checker_main(const char *argument)
         if ((row->needs & ~features) != 0)
             continue;
         STEP_THROUGH(row, encrypt_block);
+        STEP_THROUGH(row, decrypt_block);
         STEP_THROUGH(row, cbc_encrypt);
+        STEP_THROUGH(row, cbc_mac);
         STEP_THROUGH(row, ecb_encrypt);
         STEP_THROUGH(row, ecb_decrypt);
         STEP_THROUGH(row, ctr32);

@@ -1,0 +1,57 @@
+/*
+ * The reason codes that the LEA provider puts on OpenSSL's error queue, for ERR_GET_REASON, under
+ * the library name "lea". They keep their numbers from release to release.
+ */
+#ifndef LEA_REASONS_H
+#define LEA_REASONS_H
+
+enum lea_reason {
+    LEA_R_NONE = 0,
+    LEA_R_OUT_OF_MEMORY = 1,
+    LEA_R_BAD_PARAMETER = 2,
+    LEA_R_NULL_BUFFER = 3,
+    LEA_R_OUTPUT_TOO_SMALL = 4,
+    LEA_R_BAD_KEY_LENGTH = 5,
+    LEA_R_BAD_IV_LENGTH = 6,
+    LEA_R_NO_KEY = 7,
+    LEA_R_NO_IV = 8,
+    LEA_R_PARTIAL_BLOCK = 9,
+    LEA_R_BAD_PADDING = 10,
+    LEA_R_XTS_TOO_SHORT = 11,
+    LEA_R_XTS_TOO_LONG = 12,
+    LEA_R_XTS_EQUAL_HALVES = 13,
+    LEA_R_XTS_ZERO_HALF = 14,
+    LEA_R_STREAM_ENDED = 15,
+    LEA_R_IV_SPENT = 16,
+    LEA_R_IV_TOO_SHORT_TO_DRAW = 17,
+    LEA_R_NO_RANDOMNESS = 18,
+    LEA_R_AAD_AFTER_TEXT = 19,
+    LEA_R_AAD_TOO_LONG = 20,
+    LEA_R_TEXT_TOO_LONG = 21,
+    LEA_R_BAD_TAG_LENGTH = 22,
+    LEA_R_NO_TAG = 23,
+    LEA_R_TAG_NOT_READY = 24,
+    LEA_R_TAG_NOT_WANTED = 25,
+    LEA_R_TAG_MISMATCH = 26,
+    LEA_R_TLS_BAD_HEADER = 27,
+    LEA_R_TLS_BAD_RECORD = 28,
+    LEA_R_TLS_NO_FIXED_IV = 29,
+    LEA_R_TLS_IV_NOT_WANTED = 30,
+    LEA_R_TLS_TOO_MANY_RECORDS = 31,
+    LEA_R_XTS_BAD_UNIT_SIZE = 32,
+    LEA_R_XTS_PARTIAL_UNIT = 33,
+    LEA_R_STREAM_UNIT_IS_FIXED = 34,
+    LEA_R_CTS_TOO_SHORT = 35,
+    LEA_R_CTS_SECOND_UPDATE = 36,
+    LEA_R_CTS_BAD_MODE = 37,
+    LEA_R_SELF_TEST_FAILED = 38,
+    LEA_R_CCM_TEXT_TOO_LONG = 39,
+    LEA_R_CCM_OUT_OF_ORDER = 40,
+    LEA_R_CCM_WRONG_LENGTH = 41,
+    LEA_R_CCM_BAD_TAG_LENGTH = 42,
+    LEA_R_CCM_NO_TAG = 43,
+    LEA_R_CCM_TAG_NOT_READY = 44,
+    LEA_R_NO_TLS_RECORDS = 45,
+};
+
+#endif
