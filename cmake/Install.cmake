@@ -11,10 +11,19 @@ else()
   install(CODE "message(FATAL_ERROR \"${advice}\")" COMPONENT provider)
 endif()
 
-install(FILES include/lea/names.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/lea COMPONENT provider)
+install(TARGETS lea_headers EXPORT LEAHeaders INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY include/lea DESTINATION ${CMAKE_INSTALL_INCLUDEDIR} COMPONENT provider
+        FILES_MATCHING PATTERN *.h PATTERN builtin.h EXCLUDE)
 install(FILES lea.cnf DESTINATION ${CMAKE_INSTALL_DATADIR}/${PROJECT_NAME} COMPONENT provider)
 install(FILES openssl.cnf.example DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT provider)
+# The man pages point to these pages, and these to each other and to the examples.
+install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR}/manual COMPONENT provider
+        PATTERN __pycache__ EXCLUDE)
 
-install(TARGETS ${LEA_STATIC_TARGETS} DESTINATION ${CMAKE_INSTALL_LIBDIR} COMPONENT static)
-install(FILES include/lea/builtin.h include/lea/names.h
-        DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/lea COMPONENT static)
+install(TARGETS ${LEA_STATIC_TARGETS} EXPORT LEAStatic DESTINATION ${CMAKE_INSTALL_LIBDIR}
+        COMPONENT static INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY include/lea DESTINATION ${CMAKE_INSTALL_INCLUDEDIR} COMPONENT static
+        FILES_MATCHING PATTERN *.h)
+
+include(${CMAKE_CURRENT_LIST_DIR}/PackageConfig.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/PkgConfigFiles.cmake)

@@ -2,24 +2,21 @@
 # them. Include this after the disk tools, since a tool's page is made only if the tool is.
 include(GNUInstallDirs)
 
-find_program(LEA_AWK NAMES awk gawk mawk DOC "Converts the man pages")
-if(NOT LEA_AWK)
-  message(STATUS "Not building the man pages: there is no awk")
+find_program(LEA_LOWDOWN lowdown DOC "Converts the man pages")
+if(NOT LEA_LOWDOWN)
+  message(STATUS "Not building the man pages: there is no lowdown")
   return()
 endif()
 
-set(lea_man_converter ${CMAKE_CURRENT_LIST_DIR}/markdown_to_man.awk)
+set(lea_man_converter ${CMAKE_CURRENT_LIST_DIR}/ConvertManPage.cmake)
 
 function(lea_add_man_page name section component)
   set(markdown ${PROJECT_SOURCE_DIR}/docs/${name}.md)
-  set(folder ${PROJECT_BINARY_DIR}/man/man${section})
-  set(page ${folder}/${name}.${section})
-  string(TIMESTAMP date "%Y-%m-%d" UTC) # SOURCE_DATE_EPOCH overrides it
+  set(page ${PROJECT_BINARY_DIR}/man/man${section}/${name}.${section})
   add_custom_command(
     OUTPUT ${page}
-    COMMAND ${CMAKE_COMMAND} -E make_directory ${folder}
-    COMMAND ${LEA_AWK} -v "source=${PROJECT_NAME} ${PROJECT_VERSION}" -v date=${date}
-            -v output=${page} -f ${lea_man_converter} ${markdown}
+    COMMAND ${CMAKE_COMMAND} -DLOWDOWN=${LEA_LOWDOWN} -DMARKDOWN=${markdown} -DPAGE=${page}
+            "-DFOOTER=${PROJECT_NAME} ${PROJECT_VERSION}" -P ${lea_man_converter}
     DEPENDS ${markdown} ${lea_man_converter}
     VERBATIM)
   add_custom_target(lea_man_${name} ALL DEPENDS ${page})

@@ -11,8 +11,6 @@ endfunction()
 
 function(add_debian_documents root package)
   set(folder "${root}/usr/share/doc/${package}")
-  file(MAKE_DIRECTORY "${folder}")
-  file(CHMOD "${folder}" PERMISSIONS ${CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS})
   string(TIMESTAMP year "%Y" UTC)
   write_document("${folder}/copyright" "Copyright ${year} The ${CPACK_PACKAGE_NAME} project
 
@@ -48,6 +46,40 @@ function(move_files root from to)
   endwhile()
 endfunction()
 
+# Tells find_package and pkg-config that the module has moved.
+function(redirect_to_module root from to)
+  if(NOT from)
+    return()
+  endif()
+  file(GLOB_RECURSE files "${root}/*.pc" "${root}/LEAModule.cmake")
+  foreach(file IN LISTS files)
+    file(READ "${file}" text)
+    string(REPLACE "${from}" "${to}" text "${text}")
+    write_document("${file}" "${text}")
+  endforeach()
+endfunction()
+
+# Debian wants a pkg-config file that names an architecture's folder to be in that architecture's.
+function(move_pc_file_to_multiarch root)
+  set(file "${root}/usr/share/pkgconfig/${CPACK_PACKAGE_NAME}.pc")
+  if(CPACK_LEA_MULTIARCH AND EXISTS "${file}")
+    file(READ "${file}" text)
+    string(REGEX REPLACE "^prefix=[^\n]+" "prefix=/usr" text "${text}")
+    write_document("${file}" "${text}")
+    move_files("${root}" /usr/share/pkgconfig /usr/lib/${CPACK_LEA_MULTIARCH}/pkgconfig)
+  endif()
+endfunction()
+
+# Otherwise the folders would have the builder's umask.
+function(open_folders root)
+  file(GLOB_RECURSE paths LIST_DIRECTORIES true "${root}/*")
+  foreach(path IN LISTS paths)
+    if(IS_DIRECTORY "${path}")
+      file(CHMOD "${path}" PERMISSIONS ${CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS})
+    endif()
+  endforeach()
+endfunction()
+
 foreach(component IN LISTS CPACK_COMPONENTS_ALL)
   set(root "${CPACK_TEMPORARY_DIRECTORY}/${component}")
   set(package ${CPACK_PACKAGE_NAME})
@@ -62,8 +94,10 @@ foreach(component IN LISTS CPACK_COMPONENTS_ALL)
 
   if(CPACK_GENERATOR STREQUAL "DEB")
     add_debian_documents("${root}" ${package})
+    move_pc_file_to_multiarch("${root}")
   elseif(CPACK_GENERATOR STREQUAL "RPM")
     move_files("${root}" "${CPACK_LEA_MODULES_DIR}" ${CPACK_LEA_RPM_LIBDIR}/ossl-modules)
+    redirect_to_module("${root}" "${CPACK_LEA_MODULES_DIR}" ${CPACK_LEA_RPM_LIBDIR}/ossl-modules)
     move_files("${root}" "${CPACK_LEA_FILTER_DIR}" ${CPACK_LEA_RPM_LIBDIR}/nbdkit/filters)
     file(COPY "${CPACK_LEA_LICENSE}" DESTINATION "${root}/usr/share/licenses/${package}"
          NO_SOURCE_PERMISSIONS)
@@ -73,5 +107,6 @@ foreach(component IN LISTS CPACK_COMPONENTS_ALL)
     # CPack would take every file with an absolute destination for a config file.
     set(CPACK_ABSOLUTE_DESTINATION_FILES_${component} "")
   endif()
+  open_folders("${root}")
 endforeach()
 set(CPACK_ABSOLUTE_DESTINATION_FILES "")

@@ -52,7 +52,9 @@ set(CPACK_RPM_PACKAGE_RELEASE ${LEA_PACKAGE_RELEASE})
 set(CPACK_RPM_PACKAGE_LICENSE Apache-2.0)
 set(CPACK_RPM_PACKAGE_GROUP Unspecified)
 set(CPACK_RPM_PROVIDER_PACKAGE_NAME ${PROJECT_NAME})
-set(CPACK_RPM_SPEC_MORE_DEFINE "%define _build_id_links none")
+# The pkg-config file must not bring development packages to everyone who loads the module.
+set(CPACK_RPM_SPEC_MORE_DEFINE "%define _build_id_links none
+%define __requires_exclude pkg-?config")
 set(CPACK_PACKAGE_RELOCATABLE OFF)
 
 if(TARGET lea-cryptsetup)
@@ -81,6 +83,7 @@ endif()
 
 # For PackageLayout.cmake, which sees only variables that begin with CPACK_.
 set(CPACK_LEA_LICENSE ${PROJECT_SOURCE_DIR}/LICENSE)
+set(CPACK_LEA_MULTIARCH "${CMAKE_LIBRARY_ARCHITECTURE}")
 if(NOT LEA_MODULES_DIR)
   set(CPACK_LEA_MODULES_DIR "${LEA_MODULES_DESTINATION}")
 endif()
@@ -96,6 +99,7 @@ endif()
 # These folders belong to other packages.
 set(CPACK_RPM_EXCLUDE_FROM_AUTO_FILELIST_ADDITION /usr/share/licenses /usr/share/man
     /usr/share/man/man1 /usr/share/man/man7 /usr/share/man/man8 ${CPACK_LEA_RPM_LIBDIR}/ossl-modules
-    ${CPACK_LEA_RPM_LIBDIR}/nbdkit ${CPACK_LEA_RPM_LIBDIR}/nbdkit/filters)
+    ${CPACK_LEA_RPM_LIBDIR}/nbdkit ${CPACK_LEA_RPM_LIBDIR}/nbdkit/filters /usr/share/pkgconfig
+    /usr/${CMAKE_INSTALL_LIBDIR}/cmake)
 
 include(CPack)

@@ -1,4 +1,4 @@
-# LEA::static, the provider for OSSL_PROVIDER_add_builtin. Sets LEA_STATIC_TARGETS to its archives.
+# LEA::static, the provider for OSSL_PROVIDER_add_builtin. Sets LEA_STATIC_TARGETS to its targets.
 #
 # Other LEA libraries use the prefix lea_ too, and a program may link one beside this. So the code
 # is linked into one object, in which every name but the entry point is then made local. That takes
@@ -35,6 +35,6 @@ else()
   add_library(lea_static INTERFACE)
   target_link_libraries(lea_static INTERFACE lea_glue OpenSSL::Crypto)
   set_target_properties(lea_glue PROPERTIES OUTPUT_NAME lea_provider)
-  set(LEA_STATIC_TARGETS lea_glue lea_core)
+  set(LEA_STATIC_TARGETS lea_static lea_glue lea_core)
 endif()
 add_library(LEA::static ALIAS lea_static)

@@ -26,15 +26,20 @@ def files_under(root):
 
 
 def test_prefix_moves_everything_but_the_module(target, tmp_path):
+    need("lowdown")
     install(target, target.build_dir, tmp_path, "provider", "--prefix=/opt/lea")
     modules = ask(target, "-modulesdir")
-    assert files_under(tmp_path) == {
+    headers = {path.name for path in ROOT.glob("include/lea/*.h")} - {"builtin.h"}
+    manual = {name for name in files_under(ROOT / "docs") if "__pycache__" not in name}
+    assert {name for name in files_under(tmp_path) if "/cmake/LEA/" not in name} == {
         f"{modules}/lea.so",
-        "/opt/lea/include/lea/names.h",
+        *(f"/opt/lea/include/lea/{name}" for name in headers),
+        *(f"/opt/lea/share/doc/openssl-provider-lea/manual{name}" for name in manual),
         "/opt/lea/share/doc/openssl-provider-lea/openssl.cnf.example",
         "/opt/lea/share/man/man7/EVP_CIPHER-LEA.7",
         "/opt/lea/share/man/man7/provider-lea.7",
         "/opt/lea/share/openssl-provider-lea/lea.cnf",
+        "/opt/lea/share/pkgconfig/openssl-provider-lea.pc",
     }
     staged = target.with_env(OPENSSL_MODULES=f"{tmp_path}{modules}")
     assert b"LEA-128-GCM" in staged.openssl("list", "-provider=lea", "-cipher-algorithms").stdout

@@ -2,7 +2,6 @@
 
 import os
 import re
-from pathlib import Path
 
 import pytest
 
@@ -24,6 +23,25 @@ echo '#include <lea/names.h>' | cc -E - | grep lea/names.h
 echo ".include $1/share/openssl-provider-lea/lea.cnf" >> "$(openssl info -configdir)/openssl.cnf"
 openssl enc -lea-256-xts -pbkdf2 -k secret -d -in file.enc | cmp - file
 openssl enc -aes-128-ctr -pbkdf2 -k secret -in file -out file.aes
+"""
+FIND_THE_MODULE = """
+mkdir user
+cat > user/CMakeLists.txt << 'END'
+cmake_minimum_required(VERSION 3.18)
+project(user C)
+find_package(LEA REQUIRED COMPONENTS module)
+file(GENERATE OUTPUT module CONTENT $<TARGET_FILE:LEA::module>)
+END
+cmake -S user -B user/build > /dev/null
+module=$(< user/build/module)
+[[ -f $module && ! -L $module ]]
+[[ $module == "$(pkg-config --variable=modulesdir openssl-provider-lea)/lea.so" ]]
+"""
+READ_THE_PAGES_THAT_MAN_NAMES = """
+pages=$(MANWIDTH=4000 man -M "$1/share/man" provider-lea EVP_CIPHER-LEA lea-cryptsetup lea-mount \\
+    nbdkit-lea-filter | grep -oE '[[:alnum:]_-]+[.]md')
+cd "$1/share/doc/openssl-provider-lea/manual"
+cat $pages
 """
 USE_THE_DISK_TOOLS = f"""
 printf secret > key
@@ -54,6 +72,7 @@ def module_folders(target):
 def machine(target, tmp_path, tmp_path_factory):
     """A sandbox without any copy that the user has installed."""
     disk_tool(target, "lea-mount")
+    need("lowdown")
     run_folder = tmp_path_factory.getbasetemp()
     if "PYTEST_XDIST_WORKER" in os.environ:
         run_folder = run_folder.parent
@@ -72,6 +91,8 @@ def loads_lea(machine):
 
 def use_everything(machine, prefix):
     shell(machine, USE_THE_PROVIDER, prefix)
+    shell(machine, FIND_THE_MODULE)
+    shell(machine, READ_THE_PAGES_THAT_MAN_NAMES, prefix)
     # The disk tools must not depend on the line in openssl.cnf.
     shell(machine.with_env(OPENSSL_CONF=os.devnull), USE_THE_DISK_TOOLS, prefix)
 
@@ -104,6 +125,7 @@ def test_debs(machine, tmp_path):
     provider, disk = make_packages(machine, tmp_path, "deb")
     report = machine.run(need("lintian"), "--allow-root", provider, disk, check=False, text=True)
     assert report.returncode == 0, report.stdout + report.stderr
+    assert "non-standard-dir-perm" not in report.stdout
 
     def depends(package):
         return machine.run("dpkg-deb", "-f", package, "Depends", text=True).stdout.strip()
@@ -131,14 +153,14 @@ def test_rpms(machine, tmp_path):
     def query(option, package):
         return set(machine.run("rpm", "-qp", option, package, text=True).stdout.splitlines())
 
-    assert {path for path in query("--list", provider) if Path(path).suffix} == {
+    assert {
         "/usr/include/lea/names.h",
         "/usr/lib64/ossl-modules/lea.so",
         f"/usr/share/doc/{PROVIDER}/openssl.cnf.example",
         "/usr/share/man/man7/EVP_CIPHER-LEA.7.gz",
         "/usr/share/man/man7/provider-lea.7.gz",
         f"/usr/share/{PROVIDER}/lea.cnf",
-    }
+    } <= query("--list", provider)
     for package in (provider, disk):
         assert [path for path in query("--list", package) if "lea" not in path.lower()] == []
         assert [path for path in query("--configfiles", package) if path.startswith("/")] == []

@@ -39,13 +39,6 @@ def c_source(*paths):
     return re.sub(r'"\s+"', "", "".join(path.read_text() for path in paths))
 
 
-def convert(target, folder, markdown):
-    (folder / "page.md").write_text(markdown)
-    converter = ROOT / "cmake" / "markdown_to_man.awk"
-    arguments = ["-v", "output=page.7", "-f", converter, "page.md"]
-    return target.run(need("awk"), *arguments, cwd=folder, check=False, text=True)
-
-
 def render(target, page, width=80):
     terminal = target.with_env(MANWIDTH=width, LC_ALL="C.UTF-8", MAN_KEEP_FORMATTING=None)
     result = terminal.run(need("man"), "--warnings=w", "--local-file", page, text=True)
@@ -55,6 +48,7 @@ def render(target, page, width=80):
 
 @pytest.fixture(params=MAN_PAGES)
 def man_page(request, target):
+    need("lowdown")
     page = target.build_dir / "man" / f"man{request.param[-1]}" / request.param
     if page.suffix != ".7" and not list(target.build_dir.glob(f"{page.stem}*")):
         missing(page.stem)
@@ -67,56 +61,36 @@ def test_man_page_has_a_name_for_whatis(target, man_page):
     assert f'"{summary}"' in target.run(need("lexgrog"), man_page, text=True).stdout
 
 
+def words(text):
+    return re.findall(r"[^\s|\u2502[\]().,:;<>]+", text)
+
+
 def test_man_page_renders_every_word_in_order(target, man_page):
     markdown = (DOCS / f"{man_page.stem}.md").read_text().split("\n", 1)[1]
-    # Fences, links' addresses and tables' headings are markup, as are bullets and rules.
-    text = re.sub(r"^```.*|\]\([^)]*\)|^\|.*\n\|-.*|^(#+|-|:) ", " ", markdown, flags=re.M)
-    text = re.sub(r"`|\*\*", "", text)
-    word = r"[^\s|[\]().,:;]+"
-    rendered = iter(re.findall(word, render(target, man_page, width=1000)))
-    for expected in re.findall(word, text):
+    # Fences and links' addresses are markup, as are bullets and rules.
+    text = re.sub(r"^```.*|\]\([^)]*\)|^\|-.*|^(#+|-|:) ", " ", markdown, flags=re.M)
+    rendered = iter(words(render(target, man_page, width=4000)))  # so wide that no cell wraps
+    for expected in words(re.sub(r"`|\*\*", "", text)):
         assert expected in rendered
-    assert "SEE ALSO" in render(target, man_page)
 
 
-def test_a_table_renders_wherever_it_falls_on_the_page(target, tmp_path):
-    table = "| a | b |\n|---|---|\n" + "| c | d |\n" * 5
-    for paragraphs in range(24, 34):  # groff's page has 66 lines
-        text = "Text.\n\n" * paragraphs
-        convert(target, tmp_path, f"# a(7)\n## NAME\n{text}{table}").check_returncode()
-        assert len(re.findall(r"c +d\n", render(target, tmp_path / "page.7"))) == 5
+def test_man_page_fits_a_terminal(target, man_page):
+    lines = render(target, man_page).splitlines()
+    assert "SEE ALSO" in lines
+    assert [line for line in lines if len(line) > 80 and "\u2502" in line] == []
 
 
-def test_text_is_never_taken_for_roff(target, tmp_path):
-    lines = [".SH no", "'br no", r"a\fBb \ -x ~ ^ 'c' " + '"d"']
-    text = "\n\n".join(lines)
-    convert(target, tmp_path, f"# a(7)\n## NAME\n{text}\n```\n{text}\n```\n").check_returncode()
-    rendered = [line.strip() for line in render(target, tmp_path / "page.7").splitlines()]
-    assert [line for line in rendered if line in lines] == lines * 2
-
-
-@pytest.mark.parametrize(
-    "markdown",
-    [
-        "*emphasis*",
-        "an `open span",
-        "<b>HTML</b>",
-        "![an image](a.svg)",
-        "[a reference][1]",
-        "> a quotation",
-        "#### a deep heading",
-        "- a\n  - nested list",
-        "    indented code",
-        "```\nan open fence",
-        "| a | b |\n|---|---|\n| a short row |",
-        "caf\u00e9",
-    ],
-)
-def test_converter_refuses_other_markdown(target, tmp_path, markdown):
-    result = convert(target, tmp_path, f"# a(7)\n\n{markdown}\n")
-    assert result.returncode == 1
-    assert re.match(r"page\.md:\d+: ", result.stderr)
-    assert not (tmp_path / "page.7").exists()
+def test_a_build_without_lowdown_says_so(target, tmp_path):
+    (tmp_path / "CMakeLists.txt").write_text(f"""
+        cmake_minimum_required(VERSION 3.18)
+        project(probe NONE)
+        set(CMAKE_FIND_ROOT_PATH "{tmp_path}")
+        set(CMAKE_FIND_ROOT_PATH_MODE_PROGRAM ONLY)
+        include("{ROOT}/cmake/ManPages.cmake")
+    """)
+    output = target.run(need("cmake"), "-S.", "-Bbuild", cwd=tmp_path, text=True).stdout
+    assert "Not building the man pages: there is no lowdown" in output
+    target.run("cmake", "--build", tmp_path / "build")
 
 
 @pytest.fixture(scope="module")
