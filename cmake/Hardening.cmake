@@ -10,11 +10,14 @@ function(lea_add_flag_if_known flag)
 endfunction()
 
 lea_add_flag_if_known(-fstack-protector-strong)
-if(NOT WIN32) # its ABI has every large frame probed already, and the flag crashes some MinGW GCCs
+# Windows and macOS have every large frame probed already, and the flag crashes some MinGW GCCs.
+if(NOT WIN32 AND NOT APPLE)
   lea_add_flag_if_known(-fstack-clash-protection)
 endif()
-lea_add_flag_if_known(-fcf-protection=full)
-lea_add_flag_if_known(-mbranch-protection=standard)
+if(NOT APPLE) # Mach-O has no mark for either
+  lea_add_flag_if_known(-fcf-protection=full)
+  lea_add_flag_if_known(-mbranch-protection=standard)
+endif()
 if(NOT LEA_ARCH STREQUAL "ARM") # whose unwind tables would tie the module to libgcc_s
   lea_add_flag_if_known(-fasynchronous-unwind-tables)
 endif()

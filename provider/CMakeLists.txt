@@ -36,12 +36,21 @@ target_link_libraries(${module} PRIVATE lea_glue ${CMAKE_DL_LIBS})
 if(WIN32)
   target_sources(${module} PRIVATE host/command_line_windows.c host/os_windows.c module.def)
   target_link_libraries(lea_glue PRIVATE bcrypt)
+elseif(APPLE)
+  target_sources(${module} PRIVATE host/os_macos.c host/os_posix.c)
+  # OpenSSL looks for lea.dylib, where CMake would make a bundle named lea.so.
+  set_target_properties(${module} PROPERTIES SUFFIX .dylib)
+  set(CMAKE_SHARED_MODULE_CREATE_C_FLAGS "${CMAKE_SHARED_LIBRARY_CREATE_C_FLAGS}")
+elseif(CMAKE_SYSTEM_NAME STREQUAL "FreeBSD")
+  target_sources(${module} PRIVATE host/os_freebsd.c host/os_posix.c)
 else()
-  target_sources(${module} PRIVATE host/os_linux.c)
+  target_sources(${module} PRIVATE host/os_linux.c host/os_posix.c)
 endif()
 
 if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
-  target_link_options(${module} PRIVATE LINKER:--exclude-libs,ALL LINKER:--discard-locals)
+  if(CMAKE_SYSTEM_NAME STREQUAL "Linux") # tidiness that the linker of `zig cc` has no options for
+    target_link_options(${module} PRIVATE LINKER:--exclude-libs,ALL LINKER:--discard-locals)
+  endif()
   get_directory_property(inherited_options LINK_OPTIONS)
   set(flags "${CMAKE_C_FLAGS} ${inherited_options}")
 

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
-# Shared by the project's scripts, which source it.
+# Shared by the project's scripts, which source it. What ./quickstart runs must suit macOS and
+# FreeBSD too: bash 3.2, and no GNU options.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
 jobs=$(getconf _NPROCESSORS_ONLN)
@@ -9,8 +10,13 @@ cache=${LEA_CACHE_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/openssl-provider-lea}
 # shellcheck disable=SC2034 # read by the scripts that source this file
 venv=$cache/venv
 
+build_dir=${LEA_BUILD_DIR:-$root/build}
+[[ $build_dir == /* ]] || build_dir=$PWD/$build_dir
+
 # shellcheck disable=SC2034 # read by the scripts that source this file
-build_dir=$(realpath -m "${LEA_BUILD_DIR:-$root/build}")
+system=$(uname -s)
+machine=$(uname -m)
+[[ $machine != amd64 ]] || machine=x86_64 # FreeBSD's name for it
 
 say() {
     printf '%s\n' "$@" >&2
@@ -50,7 +56,7 @@ find_python() {
 
 # dependencies SOURCE TIER...: prints "package probe" for each matching line of the list.
 dependencies() {
-    awk -v source="$1" -v machine="$(uname -m)" -v tiers=" ${*:2} " \
+    awk -v source="$1" -v machine="$machine" -v tiers=" ${*:2} " \
         '($2 == source || $2 == source ":" machine) && index(tiers, " " $1 " ") { print $3, $4 }' \
         "$root/test/dependencies.txt"
 }

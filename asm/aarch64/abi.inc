@@ -1,12 +1,11 @@
 // Entry, return and the general registers on AArch64. ../arm/abi.inc has the same names.
 
-// The linker marks the module as fit for BTI only if every object says so.
-    .section .note.gnu.property, "a"
-    .balign 8
-    .long 4, 16, 5                      // name size, data size, NT_GNU_PROPERTY_TYPE_0
-    .asciz "GNU"
-    .long 0xc0000000, 4, 3, 0           // GNU_PROPERTY_AARCH64_FEATURE_1_AND: BTI and PAC
-    .section .note.GNU-stack, "", %progbits
+#ifdef __APPLE__
+#include "macho.inc"
+#else
+#include "elf.inc"
+#endif
+
     .text
 
 // GENERAL name, number: names one of the registers 0 to 13, and name_32 its low word.
@@ -29,8 +28,7 @@
     .set .Lvectors, \vectors
     .set .Lscratch, \scratch
     .set .Lframe, 16 + 64 * \vectors
-    .globl \name
-    .hidden \name
+    EXPORT \name
     SUBROUTINE \name
     hint #34                            // bti c
     hint #25                            // paciasp
@@ -90,15 +88,14 @@
 // A piece of code that a file's functions share. It works in their registers, and calls nothing.
 .macro SUBROUTINE name
     .balign 16
-    .type \name, %function
-\name:
+    BEGIN_SYMBOL \name
     .cfi_startproc
 .endm
 
 .macro END_SUBROUTINE name
     ret
     .cfi_endproc
-    .size \name, . - \name
+    END_SYMBOL \name
 .endm
 
 // LOAD_SIX_WORDS pointer, the six registers' names: and advances the pointer.

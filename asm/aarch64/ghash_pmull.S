@@ -1,4 +1,8 @@
 // GHASH on the 64-bit PMULL of the cryptographic extension.
+//
+// Besides the registers in ghash.inc's table:
+//
+//     v16 to v18  power_0 to power_2: a power's low half, high half and their XOR, then products
 
     .arch armv8-a+crypto
 

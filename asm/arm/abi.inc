@@ -8,6 +8,8 @@
     .section .note.GNU-stack, "", %progbits
     .text
 
+#define LOCAL(name) .L##name
+
 .macro GENERAL name, number
     WORD \name, \number
     WORD \name\()_32, \number

@@ -8,6 +8,17 @@
 //   ADD_PRODUCT     takes `text` times the power at `powers`, and advances that
 //   END_SUMS        leaves the chunk's three sums in `low`, `middle` and `high`
 //   TIMES_MODULUS   sets `product` to its argument's low half times x^63 + x^62 + x^57
+//
+//     general 0       key: the table of powers
+//     1               digest; in the init, the hash key
+//     2, 3            in and blocks; in the init, `in` is the power last saved
+//     4, 5            powers, the next to multiply by, and powers_end
+//     12              address: scratch
+//     vector 0 to 2   low, middle and high: Karatsuba's three sums
+//     3               text: the block being multiplied
+//     4, 5            product and temp: scratch
+//     6               zero
+//     7               sum: the digest so far, or the newest power
 
 #include "abi.inc"
 #include "vector.inc"
@@ -97,52 +108,52 @@ FUNCTION lea_\name\()_ghash_init, 2, 1, \scratch
     add powers_end, key, #POWERS * POWER_BYTES
     mov in, powers_end
     SCALE_HASH_KEY
-    b .Lsave
-.Lnext_power:
+    b LOCAL(save)
+LOCAL(next_power):
     sub powers, powers_end, #POWER_BYTES
     BEGIN_SUMS
     V_COPY text, sum
     ADD_PRODUCT
     REDUCE
-.Lsave:
+LOCAL(save):
     SAVE_POWER
     cmp in, key
-    bne .Lnext_power
+    bne LOCAL(next_power)
 END_FUNCTION lea_\name\()_ghash_init
 
 FUNCTION lea_\name\()_ghash_update, 4, 1, \scratch
     cmp blocks, #0
-    beq .Lreturn
+    beq LOCAL(return)
     V_ZERO zero
     add powers_end, key, #POWERS * POWER_BYTES
     mov address, digest
     V_LOAD sum, address
     V_SWAP_BYTES_64 sum, sum
-.Lchunk:
+LOCAL(chunk):
     // A short chunk starts at a lower power, so that each ends at H.
     mov powers, key
     subs blocks, blocks, #POWERS
-    bhs .Lbegin
+    bhs LOCAL(begin)
     add address, blocks, blocks, lsl #1
     sub powers, key, address, lsl #4
-.Lbegin:
+LOCAL(begin):
     BEGIN_SUMS
     V_LOAD text, in
     V_SWAP_BYTES_64 text, text
     V_XOR text, text, sum
-    b .Lmultiply
-.Lblock:
+    b LOCAL(multiply)
+LOCAL(block):
     V_LOAD text, in
     V_SWAP_BYTES_64 text, text
-.Lmultiply:
+LOCAL(multiply):
     ADD_PRODUCT
     cmp powers, powers_end
-    bne .Lblock
+    bne LOCAL(block)
     REDUCE
     cmp blocks, #0
-    bgt .Lchunk
+    bgt LOCAL(chunk)
     V_SWAP_BYTES_64 sum, sum
     V_STORE sum, digest
-.Lreturn:
+LOCAL(return):
 END_FUNCTION lea_\name\()_ghash_update
 .endm

@@ -7,6 +7,12 @@
 //
 // Eight sums fill half of 32-bit Arm's registers, so Karatsuba's three products take turns, over a
 // copy of the chunk in the scratch space.
+//
+// Besides the registers in ghash.inc's table:
+//
+//     general 6       staged: the place in that copy
+//     7               first_power: where the chunk's powers start
+//     vector 8 to 15  rotated0 to rotated7: the sum for each r
 
 #include "ghash.inc"
 

@@ -6,37 +6,37 @@
 
 // RUN_PASSES name, macro[, arguments]: runs `macro groups[, arguments]` until no blocks are left.
 .macro RUN_PASSES name, pass, arguments:vararg
-.L\name\()_choose:
+LOCAL(choose_\name):
     // A pass that leaves only a narrow one, which is slow, shares with it instead.
     .irp groups, 6, 5, 4, 3, 2
         .if \groups == GROUPS
             cmp blocks, #4 * GROUPS * 4 / 3
-            bhi .L\name\()_\groups
+            bhi LOCAL(pass_\name\()_\groups)
         .elseif \groups == GROUPS * 2 / 3
             cmp blocks, #4 * GROUPS
-            bhi .L\name\()_\groups
+            bhi LOCAL(pass_\name\()_\groups)
         .endif
     .endr
     .irp groups, 6, 5, 4, 3, 2
         .if \groups <= GROUPS
             cmp blocks, #4 * (\groups - 1)
-            bhi .L\name\()_\groups
+            bhi LOCAL(pass_\name\()_\groups)
         .endif
     .endr
     .irp groups, 1, 2, 3, 4, 5, 6
         .if \groups <= GROUPS
-.L\name\()_\groups:
+LOCAL(pass_\name\()_\groups):
             sub in_last, blocks, #4 * (\groups - 1)
             subs blocks, blocks, #4 * \groups
             bls 1f
             mov in_last, #4
 1:          \pass \groups, \arguments
             cmp blocks, #0
-            bgt .L\name\()_choose
-            b .L\name\()_done
+            bgt LOCAL(choose_\name)
+            b LOCAL(done_\name)
         .endif
     .endr
-.L\name\()_done:
+LOCAL(done_\name):
 .endm
 
 // TRANSFER ld or st, group, groups, four registers, pointer: the blocks of one group, transposed.
@@ -87,10 +87,10 @@
 .macro BEGIN_KERNEL name, arguments, scratch
 FUNCTION lea_neon_\name, \arguments, 1, \scratch
     cmp blocks, #0
-    beq .L\name\()_return
+    beq LOCAL(return_\name)
 .endm
 
 .macro END_KERNEL name
-.L\name\()_return:
+LOCAL(return_\name):
 END_FUNCTION lea_neon_\name
 .endm

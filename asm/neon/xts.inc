@@ -2,6 +2,23 @@
 //
 // The scratch space holds the tweaks of each group in the pass, and of the group after it. Those
 // being worked on borrow the registers of the widest pass's last group, until that is loaded.
+//
+//     newest_tweaks       the address there of the last group computed
+//     tweak0 to tweak3    the four words of four tweaks: v24 to v27, or q12 to q15 on 32-bit Arm
+//     spare0              the carry, c below
+//     spare1              bits on their way to another word
+//     spare2              the reduction, r below; for the first tweaks, the left shifts before that
+//     spare3              x^2 + x + 1; for the first tweaks, the right shifts before that
+//
+// ../x86_64/xts.inc derives a tweak's words t0 to t3 times x^n. Here n is at most 4:
+//
+//     c   = t3 >> (32 - n)
+//     tw' = tw << n | t(w-1) >> (32 - n)      for w = 3, 2, 1
+//     t0' = t0 << n ^ r,  where r = c (x^2 + x + 1) + c x^7
+//
+// c has at most 4 bits, so the first term of r has at most 6, and is one carry-less product within
+// a byte. The second starts at bit 7. They don't overlap, so a shift that inserts c above the low 7
+// bits adds them. For c = 0b1001, the product is 0b111111, and r is 0b1001_0111111.
 
 .set GROUP_BYTES, 64
 .set XTS_SCRATCH, (GROUPS + 1) * GROUP_BYTES
@@ -14,35 +31,34 @@
     .endr
 .endr
 
-// What leaves the top comes back times x^128 = x^7 + x^2 + x + 1. That is at most four bits, so
-// their product with the last three terms fits below x^7, and within a byte. spare3 holds those
-// terms.
 .macro SET_LOW_TERMS
     V_CONSTANT spare3, 7
 .endm
 
 // Multiplies by x^4, for the next group. Results are used as late as they can be.
 .macro ADVANCE_TWEAKS
-    V_SHIFT_RIGHT spare0, tweak3, 28
+    V_SHIFT_RIGHT spare0, tweak3, 28                // c
     V_SHIFT_LEFT tweak3, tweak3, 4
-    V_SHIFT_LEFT spare1, tweak0, 4
-    V_SHIFT_RIGHT_INTO tweak3, tweak2, 28
-    V_MULTIPLY_WITHIN_BYTES spare2, spare0, spare3
+    V_SHIFT_LEFT spare1, tweak0, 4                  // t0 << 4
+    V_SHIFT_RIGHT_INTO tweak3, tweak2, 28           // t3'
+    V_MULTIPLY_WITHIN_BYTES spare2, spare0, spare3  // c (x^2 + x + 1)
     V_SHIFT_LEFT tweak2, tweak2, 4
-    V_SHIFT_RIGHT_INTO tweak2, tweak1, 28
+    V_SHIFT_RIGHT_INTO tweak2, tweak1, 28           // t2'
     V_SHIFT_LEFT tweak1, tweak1, 4
-    V_SHIFT_LEFT_INTO spare2, spare0, 7
-    V_SHIFT_RIGHT_INTO tweak1, tweak0, 28
-    V_XOR tweak0, spare1, spare2
+    V_SHIFT_LEFT_INTO spare2, spare0, 7             // r
+    V_SHIFT_RIGHT_INTO tweak1, tweak0, 28           // t1'
+    V_XOR tweak0, spare1, spare2                    // t0'
 .endm
 
+// tw', with each lane's n in spare2 and n - 32 in spare3.
 .macro SHIFT_IN word, below
     V_SHIFT_BY spare1, \below, spare3
     V_SHIFT_BY \word, \word, spare2
     V_XOR \word, \word, spare1
 .endm
 
-// The tweak at `state`, times x^0 to x^3. Changes `keys`.
+// The tweak at `state`, times x^0 to x^3: each lane takes its own number as n. A negative count
+// shifts right, and lane 0's shift by -32 gives zero, as the formulas need. Changes `keys`.
 SUBROUTINE lea_neon_first_tweaks
     .irp word, 0, 1, 2, 3
         V_BROADCAST tweak\word, state, (4 * \word)

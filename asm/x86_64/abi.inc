@@ -1,5 +1,5 @@
 ; Entry and return. All that depends on the calling convention or on the object format is in one of
-; the two files included here.
+; the files included here.
 ;
 ; Between FUNCTION and END_FUNCTION, arguments are in the System V registers, and the code may use
 ; rax, rcx, rdx, rsi, rdi, r8 to r11, and the vector registers that it declared.
@@ -8,6 +8,8 @@ default rel
 
 %ifidn __?OUTPUT_FORMAT?__, win64
     %include "coff.inc"
+%elifidn __?OUTPUT_FORMAT?__, macho64
+    %include "macho.inc"
 %else
     %include "elf.inc"
 %endif

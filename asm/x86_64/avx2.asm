@@ -1,4 +1,9 @@
 ; The AVX2 back end: up to 24 blocks a pass.
+;
+;     ymm0 to ymm3    round keys and temporaries
+;     ymm4 to ymm15   three groups of 8 blocks
+;
+; kernels.inc has the whole table.
 %define BACKEND avx2
 %define VECTOR_BYTES 32
 %define GROUPS 3

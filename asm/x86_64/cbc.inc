@@ -1,4 +1,7 @@
 ; CBC decryption. `state` holds the ciphertext block before the pass.
+;
+;     v2          after the rounds, ciphertext: that before the first vector, then the pass's last
+;     v3          at 64 bytes, the first vector of ciphertext, to be moved up by a block
 
 %macro XOR_PREVIOUS_CIPHERTEXT 2
     %if %2 > 0

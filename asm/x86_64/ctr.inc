@@ -4,6 +4,11 @@
 ; Only X3 differs from block to block, and it takes four rounds to spread to every operand. Until
 ; then, three steps have two operands that are the same for all blocks, and six have one. That part
 ; is done once a call, in scalar code, which saves a pass 5% of LEA-128's instructions.
+;
+;     r11d            counter: that of the next pass's first block, in the processor's byte order
+;     eax, r9d, r10d  before the first pass, the three fixed words, with r11d as scratch
+;     v0              key_a: at the start of a pass, the counter in every lane
+;     v1              key_b: in a half-fixed step, the fixed operand
 
 %define counter r11d
 

@@ -1,5 +1,6 @@
-; ELF and the System V convention: symbols, notes, frames and unwind tables. NASM has no directives
-; for the last, so they are data.
+; ELF: symbols, notes and unwind tables. NASM has no directives for the last, so they are data.
+
+%include "sysv.inc"
 
 section .note.GNU-stack noalloc noexec nowrite progbits
 
@@ -19,20 +20,6 @@ section .note.gnu.property note alloc noexec nowrite align=8
 
 %macro DECLARE_SUBROUTINE 1
     static %1:function (%1.end - %1)
-%endmacro
-
-%define FOURTH_ARGUMENT rcx
-
-%macro ENTER_FRAME 1                    ; arguments, which are already where they belong
-    push rbp
-.pushed:
-    mov rbp, rsp
-.framed:
-%endmacro
-
-%macro LEAVE_FRAME 0
-    leave
-.left:
 %endmacro
 
 %define DW_CFA_advance_loc4 0x04

@@ -10,6 +10,15 @@
 ; Each product is Karatsuba's three multiplications, since the multiplier is what limits the speed.
 ;
 ; It is not stitched into the cipher's rounds: those leave no vector unit idle and no register free.
+;
+;     rdi         key: the table of powers
+;     rsi         digest; in the init, the hash key
+;     rdx, rcx    in_ and blocks; in the init, scratch
+;     rax         position; in the init, scratch
+;     v0 to v2    low, middle and high: Karatsuba's three sums
+;     v3          text: blocks being multiplied, and the digest between chunks
+;     v4, v5      factor, which holds powers, and temp
+;     v6, v7      the constants modulus and byte_swap
 
 %include "abi.inc"
 %include "vector.inc"

@@ -12,6 +12,13 @@
 ;
 ; Each result overwrites its second operand, so words are renamed and never moved. After four
 ; rounds every word is back in its own register, and all three key sizes have a multiple of four.
+;
+;     rdi         key
+;     rax         encrypting, the address of these four rounds' keys; decrypting, their offset
+;     r10         encrypting, the end of the keys
+;     v0, v1      key_a and key_b: a step's two keys
+;     v2, v3      temp_a, for a keyed operand, and temp_b, for a rotation
+;     v4 and up   the groups
 
 %assign LANES VECTOR_BYTES / 4
 %assign GROUP_BYTES 4 * VECTOR_BYTES

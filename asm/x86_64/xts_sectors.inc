@@ -1,5 +1,9 @@
 ; XTS on many sectors, from the pieces in xts.inc. Passes run on across the ends of sectors, which
 ; fall between groups, so that even short sectors fill them.
+;
+;     r8          state: the first tweak of the next sector
+;     r10         while tweaks are computed, left_in_sector: the blocks that have none yet
+;     r11, v4-v7  as in xts.inc
 
 ; These take the place of the tweaks after the pass, which aren't needed here.
 %define sector_blocks qword [rsp + GROUPS * GROUP_BYTES]

@@ -1,8 +1,10 @@
-/* Asks Linux what this Arm processor has: a program can't ask the processor itself. */
+/* Asks the system what this Arm processor has: a program can't ask the processor itself. */
 #include "cpu/cpu_arm.h"
 
 #include <stddef.h>
+#ifndef __APPLE__
 #include <sys/auxv.h>
+#endif
 
 #include "cpu/number.h"
 
@@ -10,12 +12,14 @@ const char *const lea_capability_variable = "OPENSSL_armcap";
 
 static lea_features features_of_processor(void)
 {
+#ifdef __APPLE__
+    return LEA_ARM_NEON | LEA_ARM_PMULL; /* every arm64 Mac has both */
+#elif defined(__aarch64__)
     const unsigned long has = getauxval(AT_HWCAP);
 
-#ifdef __aarch64__
     return (has & HWCAP_ASIMD ? LEA_ARM_NEON : 0U) | (has & HWCAP_PMULL ? LEA_ARM_PMULL : 0U);
 #else
-    return has & HWCAP_ARM_NEON ? LEA_ARM_NEON : 0U;
+    return getauxval(AT_HWCAP) & HWCAP_ARM_NEON ? LEA_ARM_NEON : 0U;
 #endif
 }
 

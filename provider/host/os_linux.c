@@ -1,10 +1,9 @@
-#define _GNU_SOURCE /* dladdr, RTLD_NOLOAD */
+#define _POSIX_C_SOURCE 200809L /* O_CLOEXEC */
 
 #include "host/os.h"
 
 #include "cipher/bytes.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/auxv.h>
@@ -36,25 +35,4 @@ struct lea_command lea_os_command(void)
 
     const struct lea_command command = lea_command_parser_finish(&parser);
     return size == 0 ? command : unknown;
-}
-
-/* POSIX gives the two kinds of pointer one representation, but ISO C has no cast between them. */
-union address {
-    lea_function function;
-    void *data;
-};
-
-lea_function lea_os_find_function(lea_function neighbour, const char *name)
-{
-    union address address = {.function = neighbour};
-    Dl_info place;
-
-    if (dladdr(address.data, &place) == 0)
-        return NULL;
-    void *library = dlopen(place.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
-    if (library == NULL)
-        return NULL;
-    address.data = dlsym(library, name);
-    dlclose(library); /* whoever loaded it still holds it */
-    return address.function;
 }

@@ -1,0 +1,23 @@
+#include "host/os.h"
+
+#include <crt_externs.h>
+#include <string.h>
+#include <unistd.h>
+
+struct lea_command lea_os_command(void)
+{
+    const struct lea_command unknown = {0};
+
+    /* Whoever starts a set-uid program chooses its argv[0]. */
+    if (issetugid())
+        return unknown;
+
+    /* This is main's own array, which a program may have cut short. */
+    char *const *arguments = *_NSGetArgv();
+    const int count = *_NSGetArgc();
+    struct lea_command_parser parser = {0};
+
+    for (int i = 0; i < count && arguments[i] != NULL; i++)
+        lea_command_parser_feed(&parser, arguments[i], strlen(arguments[i]) + 1);
+    return lea_command_parser_finish(&parser);
+}
