@@ -5,30 +5,35 @@
 #include "ciphers/settings.h"
 #include "lea/names.h"
 
-/* The mode's name, its family, and the family that `openssl enc` gets. */
-#define MODES(MODE, ROW)                                                                           \
-    MODE(ROW, "ECB", ecb, ecb)                                                                     \
-    MODE(ROW, "CBC", cbc, cbc)                                                                     \
-    MODE(ROW, "CBC-CTS", cts, cts)                                                                 \
-    MODE(ROW, "CTR", ctr, ctr)                                                                     \
-    MODE(ROW, "CFB", cfb, cfb)                                                                     \
-    MODE(ROW, "CFB8", cfb8, cfb8)                                                                  \
-    MODE(ROW, "OFB", ofb, ofb)                                                                     \
-    MODE(ROW, "XTS", xts, xts_stream)                                                              \
-    MODE(ROW, "XTS-STREAM", xts_stream, xts_stream)                                                \
-    MODE(ROW, "GCM", gcm, gcm)                                                                     \
-    MODE(ROW, "CCM", ccm, ccm)
+/* What follows a cipher's own name, which must stay first. */
+#define NO_ALIASES(bits) ""
+#define CBC_ALIASES(bits) ":LEA" #bits ":" LEA_OID_##bits##_CBC
+#define GCM_ALIASES(bits) ":" LEA_OID_##bits##_GCM
 
-#define DECLARE_FAMILY(ROW, mode, family, family_for_enc)                                          \
+/* The mode's name, its family, the family that `openssl enc` gets, and its other names. */
+#define MODES(MODE, ROW)                                                                           \
+    MODE(ROW, "ECB", ecb, ecb, NO_ALIASES)                                                         \
+    MODE(ROW, "CBC", cbc, cbc, CBC_ALIASES)                                                        \
+    MODE(ROW, "CBC-CTS", cts, cts, NO_ALIASES)                                                     \
+    MODE(ROW, "CTR", ctr, ctr, NO_ALIASES)                                                         \
+    MODE(ROW, "CFB", cfb, cfb, NO_ALIASES)                                                         \
+    MODE(ROW, "CFB8", cfb8, cfb8, NO_ALIASES)                                                      \
+    MODE(ROW, "OFB", ofb, ofb, NO_ALIASES)                                                         \
+    MODE(ROW, "XTS", xts, xts_stream, NO_ALIASES)                                                  \
+    MODE(ROW, "XTS-STREAM", xts_stream, xts_stream, NO_ALIASES)                                    \
+    MODE(ROW, "GCM", gcm, gcm, GCM_ALIASES)                                                        \
+    MODE(ROW, "CCM", ccm, ccm, NO_ALIASES)
+
+#define DECLARE_FAMILY(ROW, mode, family, family_for_enc, ALIASES)                                 \
     extern const struct lea_family lea_##family##_family;
 
 #define CIPHERS(ROW) MODES(KEY_SIZES, ROW)
 
 /* A cipher for each size of one LEA key, in bits. */
-#define KEY_SIZES(ROW, mode, family, family_for_enc)                                               \
-    ROW("LEA-128-" mode, 128, family, family_for_enc)                                              \
-    ROW("LEA-192-" mode, 192, family, family_for_enc)                                              \
-    ROW("LEA-256-" mode, 256, family, family_for_enc)
+#define KEY_SIZES(ROW, mode, family, family_for_enc, ALIASES)                                      \
+    ROW("LEA-128-" mode ALIASES(128), 128, family, family_for_enc)                                 \
+    ROW("LEA-192-" mode ALIASES(192), 192, family, family_for_enc)                                 \
+    ROW("LEA-256-" mode ALIASES(256), 256, family, family_for_enc)
 
 /* OpenSSL calls four functions without a context, so each cipher needs its own of those. */
 #define DEFINE_FUNCTIONS(name, bits, family, family_for_enc)                                       \

@@ -13,6 +13,19 @@
 /* The property of every algorithm here, and so a query for EVP_CIPHER_fetch. */
 #define LEA_PROVIDER_PROPERTY "provider=lea"
 
+/*
+ * LEA has no published OIDs, so these are this provider's own, under the arc of the UUID
+ * 12ba1966-a2c0-42bb-b0a3-ef1b6398123a. Stored files hold them, so they never change. OpenSSL
+ * truncates an OID of more than 49 characters.
+ */
+#define LEA_OID_ARC "2.25.24892386331697631884779433613067817530"
+#define LEA_OID_128_CBC LEA_OID_ARC ".1"
+#define LEA_OID_192_CBC LEA_OID_ARC ".2"
+#define LEA_OID_256_CBC LEA_OID_ARC ".3"
+#define LEA_OID_128_GCM LEA_OID_ARC ".4"
+#define LEA_OID_192_GCM LEA_OID_ARC ".5"
+#define LEA_OID_256_GCM LEA_OID_ARC ".6"
+
 /* The type of an EVP_SKEY (OpenSSL 3.5) for these ciphers, as for EVP_SKEY_import_raw_key. */
 #define LEA_SKEY_TYPE "LEA"
 

@@ -36,7 +36,7 @@ def test_loads_and_lists_its_ciphers(each_openssl):
     status = each_openssl.openssl("list", "-providers", "-provider", "lea", text=True)
     assert re.search(r"^ +lea\n(.*\n){2} +status: active", status.stdout, re.MULTILINE)
     listing = each_openssl.openssl("list", "-cipher-algorithms", "-provider", "lea", text=True)
-    names = re.findall(r"(\S+) @ lea", listing.stdout)
+    names = re.findall(r"(LEA-[\w-]+).* @ lea", listing.stdout)
     assert sorted(names) == sorted(cipher.name for cipher in ALL_CIPHERS)
     assert status.stderr + listing.stderr == ""
 

@@ -61,7 +61,7 @@ def test_traditional_pem_is_written_and_not_read_back(openssl):
 
 
 def test_lists(openssl):
-    assert "LEA-256-GCM @ lea" in openssl("list -cipher-algorithms").stdout
+    assert "LEA-256-CTR @ lea" in openssl("list -cipher-algorithms").stdout
     listed = openssl("enc -list").stdout
     assert "-aes-128-cbc" in listed
     assert "-lea-" not in listed.lower()

@@ -98,7 +98,7 @@ def listing(target):
     """What `openssl list` says of each cipher, by name."""
     arguments = ["list", "-cipher-algorithms", "-verbose", "-provider", "lea"]
     text = target.openssl(*arguments, text=True).stdout
-    return dict(re.findall(r"^  (\S+) @ lea\n((?:    .*\n)+)", text, re.M))
+    return dict(re.findall(r"^  (?:\{.*? )?(LEA-[\w-]+).* @ lea\n((?:    .*\n)+)", text, re.M))
 
 
 def test_every_cipher_is_listed_with_its_sizes(evp, listing):

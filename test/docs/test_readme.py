@@ -57,7 +57,7 @@ def test_config_file_of_the_man_page(each_openssl, tmp_path):
     (tmp_path / "openssl.cnf").write_text(config)
     configured = each_openssl.with_env(OPENSSL_CONF=tmp_path / "openssl.cnf")
     listing = configured.openssl("list", "-cipher-algorithms", text=True).stdout
-    assert "LEA-128-GCM @ lea" in listing
+    assert "LEA-128-CTR @ lea" in listing
     assert "@ default" in listing
 
 
