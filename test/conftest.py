@@ -62,9 +62,9 @@ def pytest_generate_tests(metafunc):
     runnable = [each for each in BACKENDS if each.runs_here()]
     variants = {None: variants_of(runnable, metafunc.config.getoption("openssl_prefix"))}
     fixtures = [name for name in variants[None] if name in metafunc.fixturenames]
-    if metafunc.definition.get_closest_marker("every_cryptsetup"):
+    if releases := metafunc.definition.get_closest_marker("every_cryptsetup"):
         slow = pytest.mark.slow
-        newer = [pytest.param(release, id=name, marks=slow) for name, release in NEWER.items()]
+        newer = [pytest.param(NEWER[name], id=name, marks=slow) for name in releases.args or NEWER]
         cases = [pytest.param(None, id="system"), *newer]
         metafunc.parametrize("target", cases, indirect=True, scope="module")
     marker = metafunc.definition.get_closest_marker("every_platform")

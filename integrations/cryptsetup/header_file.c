@@ -131,17 +131,26 @@ static void fill_copy(uint8_t *copy, size_t size, const char *json)
     memcpy(start->checksum, sum, sizeof sum);
 }
 
-/* While one copy is written the other is valid, and of two valid ones the newer counts. */
-static void write_metadata(const char *path, const char *json)
+/* Rewrites a copy that is torn or old from the other. Returns the size of each. */
+static uint64_t align_copies(const char *path)
 {
     struct crypt_device *device = lea_load_header(path);
-    const int fd = open(path, O_RDWR | O_CLOEXEC);
     uint64_t size = 0;
 
-    require(fd >= 0 && device != NULL, "write", path);
+    require(device != NULL, "read", path);
     require_zero(crypt_repair(device, CRYPT_LUKS2, NULL), "align the header's copies in", path);
     require_zero(crypt_get_metadata_size(device, &size, NULL), "measure", path);
     crypt_free(device);
+    return size;
+}
+
+/* While one copy is written the other is valid, and of two valid ones the newer counts. */
+static void write_metadata(const char *path, const char *json)
+{
+    const uint64_t size = align_copies(path);
+    const int fd = open(path, O_RDWR | O_CLOEXEC);
+
+    require(fd >= 0, "write", path);
 
     uint8_t *copy = allocated(malloc((size_t)size));
 
@@ -173,6 +182,7 @@ void restore_header(const char *path, const char *source)
 {
     struct crypt_device *device = NULL;
 
+    align_copies(source);
     flush(source);
     require_zero(crypt_init(&device, path), "open", path);
     require_zero(crypt_header_restore(device, CRYPT_LUKS2, source), "restore the header of", path);

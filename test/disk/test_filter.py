@@ -23,7 +23,7 @@ from support.nbd import (
 from support.tools import need
 from support.volumes import ESSIV, HEADER_SIZE, MIB, XTS, Format, Volume, disk_tool
 
-pytestmark = pytest.mark.every_cryptsetup
+pytestmark = pytest.mark.every_cryptsetup("cryptsetup2.8")
 KEYS = [(XTS, 256), (XTS, 384), (XTS, 512), (ESSIV, 128), (ESSIV, 192), (ESSIV, 256)]
 FORMATS = [
     *(

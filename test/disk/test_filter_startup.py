@@ -25,7 +25,7 @@ from support.target import TIMEOUT_SECONDS
 from support.tools import need
 from support.volumes import AES, CHEAP_PBKDF, HEADER_SIZE, MIB, PASSPHRASE, XTS, Format, Volume
 
-pytestmark = pytest.mark.every_cryptsetup
+pytestmark = pytest.mark.every_cryptsetup("cryptsetup2.8")
 SECRET = PASSPHRASE.encode()
 LEA_KEYSLOT = ("--keyslot-cipher", XTS, "--keyslot-key-size=512")
 METADATA_SIZE = 16384

@@ -29,6 +29,7 @@ from support.volumes import (
     disk_tool,
 )
 
+pytestmark = pytest.mark.every_cryptsetup("cryptsetup2.8")
 slow = pytest.mark.slow
 
 

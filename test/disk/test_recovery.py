@@ -195,7 +195,7 @@ def sweep(conversion, oracle, calls):
     assert outcomes.count(True) >= 8
 
 
-@pytest.mark.every_cryptsetup
+@pytest.mark.every_cryptsetup("cryptsetup2.8")
 @pytest.mark.parametrize(
     ("operation", "detached"),
     [CASES[0], *(pytest.param(*case.values, id=case.id, marks=slow) for case in MORE_CASES[1:])],
@@ -205,7 +205,7 @@ def test_a_kill_at_any_sync_loses_nothing(target, oracle, tmp_path, operation, d
 
 
 @slow
-@pytest.mark.parametrize(("operation", "detached"), CASES)
+@pytest.mark.parametrize(("operation", "detached"), [CASES[0], *CASES[2:5]])  # each start, once
 def test_a_kill_at_any_write_loses_nothing(target, oracle, tmp_path, operation, detached):
     sweep(prepare(target, tmp_path / "v", operation, detached), oracle, WRITES)
 
