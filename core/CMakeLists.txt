@@ -15,6 +15,9 @@ add_library(lea_core STATIC
   modes/cts.c
   modes/feedback.c
   modes/gcm.c
+  modes/gcm_stream.c
+  modes/siv.c
+  modes/wrap.c
   modes/xts.c
   modes/xts_stream.c
 )

@@ -9,9 +9,12 @@ add_library(lea_glue STATIC
   ciphers/dispatch.c
   ciphers/feedback.c
   ciphers/gcm.c
+  ciphers/gcm_stream.c
   ciphers/gcm_tls.c
   ciphers/settings.c
+  ciphers/siv.c
   ciphers/tls_header.c
+  ciphers/wrap.c
   ciphers/xts.c
   errors.c
   host/environment.c

@@ -22,7 +22,11 @@
     MODE(ROW, "XTS", xts, xts_stream, NO_ALIASES)                                                  \
     MODE(ROW, "XTS-STREAM", xts_stream, xts_stream, NO_ALIASES)                                    \
     MODE(ROW, "GCM", gcm, gcm, GCM_ALIASES)                                                        \
-    MODE(ROW, "CCM", ccm, ccm, NO_ALIASES)
+    MODE(ROW, "GCM-STREAM", gcm_stream, gcm_stream, NO_ALIASES)                                    \
+    MODE(ROW, "CCM", ccm, ccm, NO_ALIASES)                                                         \
+    MODE(ROW, "SIV", siv, siv, NO_ALIASES)                                                         \
+    MODE(ROW, "WRAP", wrap, wrap, NO_ALIASES)                                                      \
+    MODE(ROW, "WRAP-PAD", wrap_pad, wrap_pad, NO_ALIASES)
 
 #define DECLARE_FAMILY(ROW, mode, family, family_for_enc, ALIASES)                                 \
     extern const struct lea_family lea_##family##_family;

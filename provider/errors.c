@@ -52,6 +52,14 @@ const OSSL_ITEM lea_reasons[] = {
     {LEA_R_CCM_NO_TAG, "tag not set: CCM decryption needs it before the data"},
     {LEA_R_CCM_TAG_NOT_READY, "the CCM tag can be read only once, after encrypting the data"},
     {LEA_R_NO_TLS_RECORDS, "only GCM and CCM process TLS records"},
+    {LEA_R_STREAM_HAS_NO_TAG, "the stream is too short to have a tag, so it has been cut"},
+    {LEA_R_WRAP_BAD_LENGTH, "invalid length for key wrap"},
+    {LEA_R_WRAP_SECOND_UPDATE, "key wrap takes the whole key in one update"},
+    {LEA_R_UNWRAP_FAILED,
+     "the key can't be unwrapped: it is damaged, or the wrapping key or IV is wrong"},
+    {LEA_R_SIV_TOO_MUCH, "too much for SIV: its limits are 126 pieces of AAD and 32 GiB of data"},
+    {LEA_R_SIV_OUT_OF_ORDER, "SIV takes the AAD and any tag, and then all the data in one update"},
+    {LEA_R_SIV_NO_TAG, "tag not set: SIV decryption needs it before the data"},
     {0, NULL},
 };
 

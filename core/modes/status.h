@@ -17,6 +17,9 @@
     X(AAD_TOO_LONG)                                                                                \
     X(TEXT_TOO_LONG)                                                                               \
     X(BAD_TAG_LENGTH)                                                                              \
+    X(STREAM_HAS_NO_TAG)                                                                           \
+    X(UNWRAP_FAILED)                                                                               \
+    X(SIV_TOO_MUCH)                                                                                \
     X(TAG_MISMATCH)
 
 #define LEA_NAME_FAILURE(name) LEA_##name,

@@ -1,5 +1,6 @@
 /*
- * Seals or opens a message of up to 1 MiB with LEA-256-GCM, from standard input to standard output:
+ * Seals or opens a message of up to 1 MiB, which it holds in memory, with LEA-256-GCM, from
+ * standard input to standard output:
  *
  *     gcm seal|open KEY_FILE ASSOCIATED_TEXT
  *

@@ -14,7 +14,7 @@ from pathlib import Path
 
 IV_SIZE, TAG_SIZE = 12, 16
 GET_TAG, SET_TAG = 0x10, 0x11  # EVP_CTRL_AEAD_...
-LONGEST = 2**31 - 1  # EVP takes lengths as int
+LONGEST = 1 << 20  # as in gcm.c, so that either opens all that the other seals
 
 crypto = ctypes.CDLL(os.environ.get("LIBCRYPTO", "libcrypto.so.3"))
 # Undeclared, ctypes would cut pointers down to an int.
@@ -71,8 +71,8 @@ class LeaGcm:
 
     def _run(self, iv: bytes, associated: bytes, text: bytes, tag: bytes | None) -> bytes:
         """With a tag, decrypts and checks it. With none, encrypts and appends one."""
-        if max(len(text), len(associated)) > LONGEST:
-            raise LeaError("the message is too long")
+        if len(text) > LONGEST or len(associated) >= 2**31:  # EVP takes lengths as int
+            raise LeaError("the message is over 1 MiB, or its associated text is too long")
         out, length = ctypes.create_string_buffer(len(text)), ctypes.byref(c_int())
         cipher = crypto.EVP_CIPHER_fetch(None, b"LEA-%d-GCM" % (8 * len(self._key)), None)
         ctx = crypto.EVP_CIPHER_CTX_new()

@@ -25,10 +25,14 @@ static int init(struct lea_context *context, bool encrypting, const uint8_t *key
     if (key != NULL && key_size != context->key_size)
         return refuse_key(context, LEA_R_BAD_KEY_LENGTH);
     if (iv != NULL && !family->aead && family->iv_size != 0) {
-        if (iv_size != sizeof context->iv)
+        if (iv_size != family->iv_size)
             return LEA_FAIL_WITH(context->provider, LEA_R_BAD_IV_LENGTH,
-                                 "this cipher takes an IV of %zu bytes", sizeof context->iv);
-        memmove(context->iv, iv, sizeof context->iv);
+                                 "this cipher takes an IV of %zu bytes", family->iv_size);
+        /* A constant size spares the usual IV a call. */
+        if (iv_size == sizeof context->iv)
+            memmove(context->iv, iv, sizeof context->iv);
+        else
+            memmove(context->iv, iv, iv_size);
         context->has_iv = true;
     }
     context->encrypting = encrypting;

@@ -54,6 +54,7 @@ enum lea_param_id {
     LEA_PARAM_DATA_UNIT_SIZE,
     LEA_PARAM_CTS_MODE,
     LEA_PARAM_TLS_VERSION,
+    LEA_PARAM_SPEED,
     LEA_PARAM_UNKNOWN
 };
 
@@ -123,6 +124,17 @@ static inline enum lea_reason lea_empty_final(struct lea_context *context, uint8
     (void)context, (void)out, (void)capacity;
     *written = 0;
     return LEA_R_NONE;
+}
+
+/* An EVP_Cipher. As with OpenSSL's own ciphers that can't do without a final, NULL input is that.
+ */
+static inline enum lea_reason lea_update_or_final(struct lea_context *context, uint8_t *out,
+                                                  size_t *written, size_t capacity,
+                                                  const uint8_t *in, size_t size)
+{
+    if (in == NULL)
+        return context->family->final(context, out, written, capacity);
+    return context->family->update(context, out, written, capacity, in, size);
 }
 
 /* Passes on the reason of a step whose output, if it succeeded, is `size` bytes. */

@@ -23,6 +23,7 @@ static const char *const param_keys[LEA_PARAM_UNKNOWN] = {
     [LEA_PARAM_DATA_UNIT_SIZE] = LEA_CIPHER_PARAM_DATA_UNIT_SIZE,
     [LEA_PARAM_CTS_MODE] = OSSL_CIPHER_PARAM_CTS_MODE,
     [LEA_PARAM_TLS_VERSION] = OSSL_CIPHER_PARAM_TLS_VERSION,
+    [LEA_PARAM_SPEED] = OSSL_CIPHER_PARAM_SPEED,
 };
 
 /* The first letter spares most calls of strcmp: a frequent key takes just one. */

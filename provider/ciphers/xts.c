@@ -151,15 +151,6 @@ static enum lea_reason stream_final(struct lea_context *context, uint8_t *out, s
     return lea_reason_for(lea_xts_stream_final(&self->stream, &self->xts, out, written, capacity));
 }
 
-/* As with OpenSSL's other ciphers that can't do without a final, NULL input asks for it. */
-static enum lea_reason stream_cipher(struct lea_context *context, uint8_t *out, size_t *written,
-                                     size_t capacity, const uint8_t *in, size_t size)
-{
-    if (in == NULL)
-        return stream_final(context, out, written, capacity);
-    return stream_update(context, out, written, capacity, in, size);
-}
-
 /* Ignoring a unit size would give the caller another format than the one asked for. */
 static enum lea_reason stream_set_param(struct lea_context *context, enum lea_param_id id,
                                         const OSSL_PARAM *param)
@@ -182,7 +173,7 @@ const struct lea_family lea_xts_stream_family = {
     .init = stream_init,
     .update = stream_update,
     .final = stream_final,
-    .cipher = stream_cipher,
+    .cipher = lea_update_or_final,
     .get_param = lea_get_common_param,
     .set_param = stream_set_param,
     SHARED_BY_BOTH_FAMILIES,

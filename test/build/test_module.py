@@ -5,12 +5,13 @@ import re
 import pytest
 
 from support.binary import readelf
-from support.ciphers import ALL_CIPHERS, STREAM, Cipher
+from support.ciphers import ALL_CIPHERS, Cipher
 from support.evp import Param
 from support.platforms import UNDER_QEMU
 from support.target import MACHINE
 
 MODE_BITS = 0xF0007  # EVP_CIPH_MODE
+HAS_ONE_SHOT = 0x100000
 AEAD_FLAG = 0x200000
 
 on_every_linux = pytest.mark.every_platform(MACHINE, *UNDER_QEMU)
@@ -45,11 +46,13 @@ def test_ciphers_are_described_as_aes_is(evp):
     for cipher in ALL_CIPHERS:
         found = evp.describe(cipher.name, "provider=lea")
         assert (found.key_size, found.iv_size) == (cipher.key_size, cipher.iv_size)
-        if cipher.mode == STREAM:
-            assert (found.block_size, found.flags & (MODE_BITS | AEAD_FLAG)) == (32, 0)
+        if cipher.mode.endswith("STREAM"):
+            assert found.block_size == cipher.rules.slack
+            assert found.flags & (MODE_BITS | AEAD_FLAG) == 0
         else:
             aes = evp.describe(Cipher(cipher.mode, 128, "AES").name)
-            assert (found.block_size, found.flags) == (aes.block_size, aes.flags), cipher.name
+            flags = aes.flags | HAS_ONE_SHOT  # which AES's key wrap leaves to EVP
+            assert (found.block_size, found.flags) == (aes.block_size, flags), cipher.name
         assert evp.describe(cipher.name, "provider=default") is None
         assert evp.describe(cipher.name, "fips=yes") is None
 

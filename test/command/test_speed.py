@@ -7,11 +7,11 @@ import pytest
 
 from support.ciphers import ALL_CIPHERS, CTS
 
-# `speed` repeats updates without an init, which CBC-CTS refuses, as it does with AES.
-CIPHERS = [cipher.name for cipher in ALL_CIPHERS if cipher.mode != CTS]
+# `speed` repeats updates without an init, which CBC-CTS and key wrap refuse, as with AES.
+CIPHERS = [cipher.name for cipher in ALL_CIPHERS if cipher.mode not in (CTS, "WRAP", "WRAP-PAD")]
 GCM_CIPHERS = [cipher for cipher in CIPHERS if cipher.endswith("GCM")]
-# To decrypt CCM, OpenSSL 3.0's `speed` makes up a tag, which is refused.
-DECRYPTABLE = [cipher for cipher in CIPHERS if not cipher.endswith("CCM")]
+# To decrypt these, `speed` makes up a tag, which is refused.
+DECRYPTABLE = [cipher for cipher in CIPHERS if not cipher.endswith(("CCM", "SIV", "GCM-STREAM"))]
 
 
 @pytest.mark.parametrize(

@@ -11,8 +11,20 @@ from support.target import MACHINE, ROOT
 from support.tools import need
 
 README = ROOT / "README.md"
+KOREAN = ROOT / "README.ko.md"
 # What the README's commands write. A checkout that has its own must keep them as they are.
-OUTPUTS = {"build", "root", "env", "file", "file.enc", "file.dec", "example.c", "example", "sealed"}
+OUTPUTS = {
+    "build",
+    "root",
+    "env",
+    "file",
+    "file.enc",
+    "file.dec",
+    "file.xts",
+    "example.c",
+    "example",
+    "sealed",
+}
 
 
 @pytest.mark.parametrize("build", ["reused", pytest.param("new", marks=pytest.mark.slow)])
@@ -42,6 +54,21 @@ def test_readme(target, oracle, tmp_path, build):
     assert sealed[12:] == oracle.encrypt("GCM", key, sealed[:12], b"Hello, LEA\0")
 
 
+def test_the_korean_readme_keeps_in_step():
+    """Its commands are the first ones that test_readme runs, and it has each limit."""
+
+    def commands(page):
+        return [re.sub(" +#.*", "", block) for block in code_blocks(page, "sh")]
+
+    def limits(page, heading):
+        items = page.read_text().split(f"## {heading}\n")[1].split("\n\n")[0].split("\n- ")
+        return [sorted(re.findall("`.*?`", item)) for item in items]
+
+    assert commands(KOREAN) == commands(README)[:3]
+    assert limits(KOREAN, "제한 사항") == limits(README, "Limits")
+    assert re.search(r"`LEA-\{.*?`", README.read_text())[0] in KOREAN.read_text()
+
+
 def test_manual_of_the_openssl_command(each_openssl, tmp_path):
     run_commands(ROOT / "docs" / "openssl-command.md", each_openssl, tmp_path)
     assert len((tmp_path / "file.enc").read_bytes()) == 16 + len(FILE)
@@ -62,7 +89,7 @@ def test_config_file_of_the_man_page(each_openssl, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "page", [README, *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name
+    "page", [README, KOREAN, *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name
 )
 def test_links_lead_to_files_and_headings(page):
     for path, anchor in re.findall(r"\]\((?!\w+:)([^)#]*)#?([^)]*)\)", page.read_text()):

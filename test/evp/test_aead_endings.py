@@ -40,6 +40,8 @@ def before_the_end(evp, keyed, tag):
         ("GCM", AAD, ENDINGS),
         ("CCM", b"", CCM_ENDINGS),
         ("CCM", AAD, AFTER_AAD),
+        ("SIV", b"", AFTER_AAD),
+        ("SIV", AAD, AFTER_AAD),
     ],
 )
 def test_an_empty_message_can_be_ended_in_every_way(evp, oracle, mode, aad, endings):
@@ -66,7 +68,7 @@ def test_evp_cipher_can_announce_an_empty_text_to_encrypt(evp, oracle):
     assert context.get_tag().check() == oracle.expect(keyed, b"")
 
 
-@pytest.mark.parametrize("mode", ["GCM", "CCM"])
+@pytest.mark.parametrize("mode", ["GCM", "CCM", "SIV"])
 @pytest.mark.parametrize("opened_before", [False, True], ids=["new", "reused"])
 def test_no_history_ends_well_without_a_right_tag(native, mode, opened_before):
     keyed = Cipher(mode).keyed()
@@ -80,11 +82,13 @@ def test_no_history_ends_well_without_a_right_tag(native, mode, opened_before):
         "text": lambda context: context.update(b"text"),
         "final": lambda context: context.final(),
     }
-    endings = CCM_ENDINGS if mode == "CCM" else ENDINGS
+    endings = ENDINGS if mode == "GCM" else CCM_ENDINGS
     with Evp(native) as evp:
         start = before_the_end(evp, keyed, keyed.encrypt(evp, b"") if opened_before else None)
         if opened_before:
             start.final().check()
+            if mode == "SIV":
+                start.init().check()
             steps["wrong tag"](start).check()
         else:
             start.init(direction=DECRYPT).check()

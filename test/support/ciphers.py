@@ -12,6 +12,7 @@ import pytest
 from support.evp import APART, DECRYPT, ENCRYPT, Context, Control, Evp, Layout
 from support.modes import BLOCK as BLOCK
 from support.modes import CTS as CTS
+from support.modes import GCM_STREAM as GCM_STREAM
 from support.modes import KEY_BITS as KEY_BITS
 from support.modes import STREAM as STREAM
 from support.modes import TABLE, Mode

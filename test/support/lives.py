@@ -12,6 +12,7 @@ from support.ciphers import (
     ALL_CIPHERS,
     BLOCK,
     CTS,
+    GCM_STREAM,
     KEY_BITS,
     STREAM,
     TAG_SIZE,
@@ -173,7 +174,7 @@ def _tags(author: Author) -> Iterator[Life]:
         yield author.life(title, DECRYPT, len(text), *calls, Call("final", succeeds=wrong is None))
 
 
-def _ccm_tags(author: Author) -> Iterator[Life]:
+def _tags_checked_in_the_update(author: Author) -> Iterator[Life]:
     author = author.but(replace(author.keyed, aad=sample(301, "AAD")))
     for length in (0, 100):
         yield from author.both_ways("with AAD", length)
@@ -183,6 +184,16 @@ def _ccm_tags(author: Author) -> Iterator[Life]:
         update = Call("update", secret=sealed[:-TAG_SIZE], succeeds=False)
         title = f"a tag wrong at {wrong}"
         yield author.life(title, DECRYPT, 50, Call("octets", "tag", secret=given), update)
+
+
+def _damaged_ciphertext(author: Author) -> Iterator[Life]:
+    """For the modes whose tag or check value is within it."""
+    sealed = author.oracle.expect(author.keyed, sample(40))
+    at_final = not author.keyed.cipher.rules.one_update
+    for wrong in (0, len(sealed) - 1):
+        given = xor(sealed, bytes(at == wrong for at in range(len(sealed))))
+        calls = Call("update", secret=given, succeeds=at_final), Call("final", succeeds=False)
+        yield author.life(f"wrong at {wrong}", DECRYPT, 40, *calls)
 
 
 def _hashed_ivs(author: Author) -> Iterator[Life]:
@@ -227,7 +238,11 @@ PARTICULAR: dict[str, list[Callable[[Author], Iterator[Life]]]] = {
     "XTS": [_key_halves, _data_units],
     STREAM: [_key_halves],
     "GCM": [_tags, _hashed_ivs, _tls_records, _long_explicit_iv],
-    "CCM": [_ccm_tags, _tls_records],
+    "CCM": [_tags_checked_in_the_update, _tls_records],
+    "SIV": [_tags_checked_in_the_update],
+    GCM_STREAM: [_damaged_ciphertext],
+    "WRAP": [_damaged_ciphertext],
+    "WRAP-PAD": [_damaged_ciphertext],
 }
 
 

@@ -6,6 +6,7 @@ BLOCK = 16
 KEY_BITS = (128, 192, 256)
 BOTH_WAYS = ("encrypt", "decrypt")
 STREAM = "XTS-STREAM"
+GCM_STREAM = "GCM-STREAM"
 CTS = "CBC-CTS"
 
 
@@ -23,7 +24,7 @@ class Mode:
     keystream: bool = False  # is XORed with the text
     plain: bool = True  # AES has it, and the tests that all modes share apply without exceptions
 
-    timed: tuple[str, ...] = BOTH_WAYS  # the directions that the benchmark measures
+    timed: tuple[str, ...] = BOTH_WAYS  # the directions that the benchmark measures at every size
     serial: tuple[str, ...] = ()  # those in which a block waits for the one before
     blocks_a_block: int = 1  # that the cipher encrypts, for each 16 bytes of text
     ghash: bool = False
@@ -53,6 +54,31 @@ TABLE = {
             plain=False,
             serial=BOTH_WAYS,
             cryptopp=ONE_WAY,
+        ),
+        Mode(GCM_STREAM, iv_size=12, slack=BLOCK, keystream=True, plain=False, timed=()),
+        Mode(
+            "SIV",
+            iv_size=0,
+            keys=2,
+            has_tag=True,
+            one_update=True,
+            plain=False,
+            timed=ONE_WAY,
+            serial=ONE_WAY,
+            cryptopp=(),
+        ),
+        Mode(
+            "WRAP",
+            iv_size=8,
+            shortest=BLOCK,
+            step=8,
+            slack=BLOCK,
+            one_update=True,
+            plain=False,
+            timed=(),
+        ),
+        Mode(
+            "WRAP-PAD", iv_size=4, shortest=1, slack=BLOCK, one_update=True, plain=False, timed=()
         ),
     )
 }

@@ -30,6 +30,9 @@ class Oracle(Conversation):
             return self.steal(key, iv, text, "CS1")
         return bytes.fromhex(self.ask(mode, key, iv, aad, text))
 
+    def siv(self, key: bytes, aad: list[bytes], text: bytes, mode: str = "SIV") -> bytes:
+        return bytes.fromhex(self.ask(mode, key, None, None, text, *aad))
+
     def steal(self, key: bytes, iv: bytes | None, text: bytes, variant: str) -> bytes:
         chained = self.encrypt("CBC", key, iv, text + bytes(-len(text) % BLOCK))
         return steal_from(chained, len(text), variant)

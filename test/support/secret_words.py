@@ -4,7 +4,7 @@ import functools
 import struct
 from collections.abc import Iterable
 
-from support.ciphers import BLOCK, STREAM, sample, xor
+from support.ciphers import BLOCK, GCM_STREAM, STREAM, sample, xor
 from support.lives import Life
 from support.oracle import Oracle
 
@@ -118,6 +118,13 @@ def _keystream(oracle: Oracle, life: Life) -> Iterable[bytes]:
         yield oracle.encrypt("ECB", keyed.key, None, before.to_bytes(BLOCK, "big"))
 
 
+def _cmac_masks(oracle: Oracle, key: bytes) -> Iterable[bytes]:
+    mask = int.from_bytes(oracle.encrypt("ECB", key, None, bytes(BLOCK)), "big")
+    for _ in range(3):
+        yield mask.to_bytes(BLOCK, "big")
+        mask = (mask << 1 ^ (mask >> 127) * 0x87) % 2**128
+
+
 def secrets_of(oracle: Oracle, life: Life) -> dict[str, set[int]]:
     key, mode = life.keyed.key, life.keyed.cipher.mode
     size = life.keyed.cipher.bits // 8
@@ -134,7 +141,9 @@ def secrets_of(oracle: Oracle, life: Life) -> dict[str, set[int]]:
         secrets["tag mask"] = _forms(
             [oracle.encrypt("ECB", key, None, counter.ljust(BLOCK, b"\0"))]
         )
-    if mode == "GCM":
+    if mode == "SIV":
+        secrets["CMAC's masks"] = _forms(_cmac_masks(oracle, key[:size]))
+    if mode in ("GCM", GCM_STREAM):
         hash_key = oracle.encrypt("ECB", key, None, bytes(BLOCK))
         secrets["hash key"] = _hash_key_powers(hash_key) | _hash_key_pieces(hash_key)
         if len(life.keyed.iv) != life.keyed.cipher.iv_size:

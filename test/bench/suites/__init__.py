@@ -3,7 +3,17 @@
 from collections.abc import Callable
 
 from bench.machine import Machine
-from bench.suites import alignment, cliffs, floors, keys, limits, peers, summary, throughput
+from bench.suites import (
+    alignment,
+    cliffs,
+    floors,
+    keys,
+    limits,
+    peers,
+    summary,
+    throughput,
+    wrapping,
+)
 from bench.table import Suite
 
 SUITES: dict[str, Callable[[Machine], Suite]] = {
@@ -13,6 +23,7 @@ SUITES: dict[str, Callable[[Machine], Suite]] = {
     "throughput": throughput.suite,
     "peers": peers.suite,
     "keys": keys.suite,
+    "wrapping": wrapping.suite,
     "alignment": alignment.suite,
     "cliffs": cliffs.suite,
 }

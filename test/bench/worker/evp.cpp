@@ -46,6 +46,8 @@ class context
             set(OSSL_PARAM_construct_uint(OSSL_CIPHER_PARAM_PADDING, &padding));
         if (what.unit > 0)
             set(OSSL_PARAM_construct_size_t(LEA_CIPHER_PARAM_DATA_UNIT_SIZE, &what.unit));
+        is_siv = EVP_CIPHER_get_mode(cipher) == EVP_CIPH_SIV_MODE;
+        growth = EVP_CIPHER_get_mode(cipher) == EVP_CIPH_WRAP_MODE ? 8 : 0;
         EVP_CIPHER_free(cipher);
     }
 
@@ -77,6 +79,12 @@ class context
         finish();
     }
 
+    /* What a wrapped key has beyond the text's length. */
+    bytes overflow() const
+    {
+        return {what.text + what.size, what.text + what.size + growth};
+    }
+
   private:
     void set(const OSSL_PARAM &param)
     {
@@ -90,7 +98,7 @@ class context
         const uint8_t *key = what.rekey ? what.key.data() : nullptr;
         const uint8_t *iv = what.iv.empty() ? nullptr : what.iv.data();
 
-        if (key != nullptr || iv != nullptr)
+        if (key != nullptr || iv != nullptr || is_siv)
             require(EVP_CipherInit_ex2(ctx.get(), nullptr, key, iv, -1, nullptr));
     }
 
@@ -100,7 +108,7 @@ class context
         int written = 0;
 
         require(EVP_CipherUpdate(ctx.get(), what.text, &written, what.text, size));
-        require(written == size);
+        require(written == size + growth);
     }
 
     void finish()
@@ -111,6 +119,8 @@ class context
     }
 
     description what;
+    bool is_siv; /* which has no IV, but needs an init for each message */
+    int growth;
     std::unique_ptr<EVP_CIPHER_CTX, void (*)(EVP_CIPHER_CTX *)> ctx{EVP_CIPHER_CTX_new(),
                                                                     EVP_CIPHER_CTX_free};
 };
@@ -126,6 +136,11 @@ class plain : public workload
     {
         while (messages-- > 0)
             cipher.process();
+    }
+
+    bytes last_tag() const override
+    {
+        return cipher.overflow();
     }
 
   private:

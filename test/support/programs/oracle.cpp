@@ -3,17 +3,20 @@
  *
  * A request is "MODE KEY IV AAD PLAINTEXT". The reply is the ciphertext in hex, without padding,
  * and in GCM and CCM with the tag after it. That has 16 bytes, unless the mode is "CCM-4" or the
- * like. The modes CBC-decrypt and XTS-decrypt go the other way, on whole blocks.
+ * like. The modes CBC-decrypt and XTS-decrypt go the other way, on whole blocks. SIV, WRAP and
+ * WRAP-PAD may follow "AES-", and SIV takes further pieces of AAD after the plaintext.
  */
 #include <exception>
 #include <string>
 
+#include <cryptopp/aes.h>
 #include <cryptopp/ccm.h>
 #include <cryptopp/gcm.h>
 #include <cryptopp/lea.h>
 #include <cryptopp/modes.h>
 #include <cryptopp/xts.h>
 
+#include "oracle_keyed_modes.h"
 #include "protocol.h"
 
 namespace
@@ -82,8 +85,33 @@ template <typename Cipher, typename... Options> buffer from_iv(const request &r,
     return process(cipher, r.text);
 }
 
+octets copy_of(buffer bytes)
+{
+    return {bytes.data, bytes.data + bytes.size};
+}
+
+template <typename Cipher> buffer encrypt_keyed_mode(const request &r, const std::string &mode)
+{
+    std::vector<octets> aad(r.aad.size != 0 ? 1 : 0, copy_of(r.aad));
+
+    while (more_words())
+        aad.push_back(copy_of(read_bytes()));
+
+    const octets result = mode == "SIV" ? siv<Cipher>(copy_of(r.key), aad, copy_of(r.text))
+                                        : wrap<Cipher>(copy_of(r.key), copy_of(r.iv),
+                                                       copy_of(r.text), mode != "WRAP");
+    const buffer out = new_buffer(result.size(), 0);
+
+    std::copy(result.begin(), result.end(), out.data);
+    return out;
+}
+
 buffer encrypt(const request &r)
 {
+    if (r.mode.rfind("AES-", 0) == 0)
+        return encrypt_keyed_mode<CryptoPP::AES>(r, r.mode.substr(4));
+    if (r.mode == "SIV" || r.mode == "WRAP" || r.mode == "WRAP-PAD")
+        return encrypt_keyed_mode<LEA>(r, r.mode);
     if (r.mode == "ECB") {
         CryptoPP::ECB_Mode<LEA>::Encryption cipher(r.key.data, r.key.size);
         return process(cipher, r.text);
@@ -104,7 +132,7 @@ buffer encrypt(const request &r)
         return encrypt_xts(r);
     if (r.mode == "XTS-decrypt")
         return from_iv<CryptoPP::XTS_Mode<LEA>::Decryption>(r);
-    if (r.mode == "GCM")
+    if (r.mode == "GCM" || r.mode == "GCM-STREAM")
         return encrypt_aead<CryptoPP::GCM<LEA>>(r, full_tag_size);
     if (r.mode == "CCM")
         return encrypt_aead<CryptoPP::CCM<LEA>>(r, full_tag_size);

@@ -1,0 +1,40 @@
+/* SIV (RFC 5297). A message is a start, any pieces of AAD, and then all its text in one call. */
+#ifndef LEA_SIV_H
+#define LEA_SIV_H
+
+#include "cipher/kernels.h"
+#include "modes/status.h"
+
+#define LEA_SIV_TAG_SIZE LEA_BLOCK_SIZE
+#define LEA_SIV_MAX_AAD_PIECES 126
+
+/* SIV clears bit 31 of the counter, so up to this size its low 32 bits never carry. */
+#define LEA_SIV_MAX_TEXT_SIZE (UINT64_C(1) << 35)
+
+struct lea_siv {
+    struct lea_key mac_key;
+    struct lea_key ctr_key;
+    uint8_t whole_mask[LEA_BLOCK_SIZE];  /* CMAC's K1, for a last block that is whole */
+    uint8_t padded_mask[LEA_BLOCK_SIZE]; /* and K2 */
+    uint8_t first_sum[LEA_BLOCK_SIZE];   /* S2V's D, before any AAD */
+    uint8_t sum[LEA_BLOCK_SIZE];
+    size_t aad_pieces;
+    const struct lea_backend *backend;
+};
+
+/* `key` is the MAC's key and then CTR's, `size` bytes in all. */
+void lea_siv_set_key(struct lea_siv *siv, const struct lea_backend *backend, const uint8_t *key,
+                     size_t size);
+
+void lea_siv_start(struct lea_siv *siv);
+
+/* Each call is a string of its own to S2V, even an empty one. A nonce is the last of them. */
+enum lea_status lea_siv_add_aad(struct lea_siv *siv, const uint8_t *aad, size_t size);
+
+/* `out` may overlap `in`, but not `tag`. Text that isn't authentic is replaced by zeros. */
+enum lea_status lea_siv_seal(const struct lea_siv *siv, uint8_t *out, const uint8_t *in,
+                             size_t size, uint8_t tag[LEA_SIV_TAG_SIZE]);
+enum lea_status lea_siv_open(const struct lea_siv *siv, uint8_t *out, const uint8_t *in,
+                             size_t size, const uint8_t tag[LEA_SIV_TAG_SIZE]);
+
+#endif
