@@ -14,7 +14,8 @@ endif()
 install(TARGETS lea_headers EXPORT LEAHeaders INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/lea DESTINATION ${CMAKE_INSTALL_INCLUDEDIR} COMPONENT provider
         FILES_MATCHING PATTERN *.h PATTERN builtin.h EXCLUDE)
-install(FILES lea.cnf DESTINATION ${CMAKE_INSTALL_DATADIR}/${PROJECT_NAME} COMPONENT provider)
+install(FILES lea.cnf lea-legacy-names.cnf DESTINATION ${CMAKE_INSTALL_DATADIR}/${PROJECT_NAME}
+        COMPONENT provider)
 install(FILES openssl.cnf.example DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT provider)
 # The man pages point to these pages, and these to each other and to the examples.
 install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR}/manual COMPONENT provider

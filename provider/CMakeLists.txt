@@ -28,10 +28,17 @@ target_compile_definitions(lea_glue PRIVATE LEA_VERSION="${PROJECT_VERSION}")
 target_include_directories(lea_glue SYSTEM PUBLIC ${OPENSSL_INCLUDE_DIR})
 target_link_libraries(lea_glue PUBLIC lea_core)
 
-# The module: the glue, and what it does for the `openssl` program alone. It takes OpenSSL's headers
-# but not its library, so that one file loads in every version.
+# The module: the glue, and the host layer. It takes OpenSSL's headers but not its library,
+# so that one file loads in every version.
 set(module ${LEA_MODULE_TARGET})
-add_library(${module} MODULE host/command_line.c host/default_provider.c module.c)
+add_library(${module} MODULE
+  host/command_line.c
+  host/config_file.c
+  host/default_provider.c
+  host/legacy_names.c
+  host/libcrypto.c
+  host/name_table.c
+  module.c)
 add_library(LEA::module ALIAS ${module})
 set_target_properties(${module} PROPERTIES OUTPUT_NAME lea PREFIX "")
 target_link_libraries(${module} PRIVATE lea_glue ${CMAKE_DL_LIBS})

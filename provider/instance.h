@@ -1,4 +1,4 @@
-/* One loaded instance of the provider. Each library context has its own, and nothing is global. */
+/* One loaded instance of the provider. Each library context has its own. */
 #ifndef LEA_INSTANCE_H
 #define LEA_INSTANCE_H
 
@@ -23,7 +23,7 @@ struct lea_upcalls {
     OSSL_FUNC_CRYPTO_free_fn *release;
 };
 
-/* Constant once loaded, but for one atomic, so threads share it without a lock. */
+/* Constant once loaded, but for the atomics, so threads share it without a lock. */
 struct lea_provider {
     const OSSL_CORE_HANDLE *handle;
     struct lea_upcalls core;
@@ -33,7 +33,9 @@ struct lea_provider {
     const OSSL_ALGORITHM *key_managers;
     _Atomic(const char *)
         failed_test; /* NULL until a self-test fails, and then its name for good */
-    char build_info[96];
+    _Atomic(const char *) legacy_names; /* the value of LEA_PROV_PARAM_LEGACY_NAMES */
+    void (*before_query)(struct lea_provider *provider); /* or NULL */
+    char build_info[160];
 };
 
 static inline const char *lea_failed_test(const struct lea_provider *provider)

@@ -1,6 +1,7 @@
-/* The module's one export: the provider, with the accommodations for the `openssl` program. */
+/* The module's one export: the provider, with what the host layer adds to it. */
 #include "algorithms.h"
 #include "host/default_provider.h"
+#include "host/legacy_names.h"
 #include "instance.h"
 
 #include "lea/builtin.h"
@@ -18,5 +19,6 @@ __attribute__((visibility("default"))) int OSSL_provider_init(const OSSL_CORE_HA
 
     if (lea_host_is_openssl_enc())
         provider->ciphers = lea_ciphers_for_enc;
+    lea_host_offer_legacy_names(provider, in);
     return 1;
 }

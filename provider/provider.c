@@ -9,6 +9,7 @@
 #include "errors.h"
 #include "host/environment.h"
 #include "lea/builtin.h"
+#include "lea/names.h"
 #include "param_access.h"
 #include "secret_key.h"
 #include "self_test.h"
@@ -20,6 +21,7 @@ static const OSSL_PARAM *gettable_params(void *provider)
         LEA_DESCRIBE_TEXT(OSSL_PROV_PARAM_VERSION),
         LEA_DESCRIBE_TEXT(OSSL_PROV_PARAM_BUILDINFO),
         LEA_DESCRIBE_INT(OSSL_PROV_PARAM_STATUS),
+        LEA_DESCRIBE_TEXT(LEA_PROV_PARAM_LEGACY_NAMES),
         OSSL_PARAM_END,
     };
 
@@ -27,7 +29,7 @@ static const OSSL_PARAM *gettable_params(void *provider)
     return gettable;
 }
 
-static bool get_param(const struct lea_provider *provider, OSSL_PARAM *param)
+static bool get_param(struct lea_provider *provider, OSSL_PARAM *param)
 {
     if (strcmp(param->key, OSSL_PROV_PARAM_NAME) == 0)
         return lea_param_write_text(param, "LEA provider");
@@ -37,6 +39,8 @@ static bool get_param(const struct lea_provider *provider, OSSL_PARAM *param)
         return lea_param_write_text(param, provider->build_info);
     if (strcmp(param->key, OSSL_PROV_PARAM_STATUS) == 0)
         return lea_param_write_number(param, lea_failed_test(provider) == NULL);
+    if (strcmp(param->key, LEA_PROV_PARAM_LEGACY_NAMES) == 0)
+        return lea_param_write_text(param, atomic_load(&provider->legacy_names));
     return true;
 }
 
@@ -50,9 +54,11 @@ static int get_params(void *provider, OSSL_PARAM params[])
 
 static const OSSL_ALGORITHM *query_operation(void *instance, int operation, int *no_cache)
 {
-    const struct lea_provider *provider = instance;
+    struct lea_provider *provider = instance;
 
     *no_cache = 0;
+    if (provider->before_query != NULL)
+        provider->before_query(provider);
     /* This queues no error: OpenSSL asks here whenever any provider's cipher is wanted. */
     if (lea_failed_test(provider) != NULL)
         return NULL;
@@ -160,6 +166,8 @@ int lea_provider_init(const OSSL_CORE_HANDLE *handle, const OSSL_DISPATCH *in,
     provider->ciphers = lea_ciphers;
     provider->key_managers = lea_choose_key_managers(handle, in);
     atomic_init(&provider->failed_test, NULL);
+    atomic_init(&provider->legacy_names, "off: the static provider has none");
+    provider->before_query = NULL;
     choose_kernels(provider);
     test_at_load(provider);
     *out = provider_functions;

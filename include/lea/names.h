@@ -26,6 +26,13 @@
 #define LEA_OID_192_GCM LEA_OID_ARC ".5"
 #define LEA_OID_256_GCM LEA_OID_ARC ".6"
 
+/*
+ * In the provider's section of a config file, "yes" or "no": whether EVP_get_cipherbyname, CMS and
+ * the key formats are to know the ciphers. For OSSL_PROVIDER_get_params, a UTF-8 pointer: "on",
+ * "off", "pending", or "off: " or "incomplete: " and the reason.
+ */
+#define LEA_PROV_PARAM_LEGACY_NAMES "legacy-names"
+
 /* The type of an EVP_SKEY (OpenSSL 3.5) for these ciphers, as for EVP_SKEY_import_raw_key. */
 #define LEA_SKEY_TYPE "LEA"
 

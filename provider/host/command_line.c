@@ -41,6 +41,13 @@ static bool is_openssl(const char *name)
     return *name == '\0' || strcmp(name, ".exe") == 0;
 }
 
+/* In any case, as OpenSSL takes names. None of its own subcommands begins so. */
+static bool begins_with_lea(const char *name)
+{
+    return (skip(&name, "l") || skip(&name, "L")) && (skip(&name, "e") || skip(&name, "E")) &&
+           (skip(&name, "a") || skip(&name, "A"));
+}
+
 static enum lea_subcommand find_subcommand(const char *name)
 {
     static const struct {
@@ -57,7 +64,7 @@ static enum lea_subcommand find_subcommand(const char *name)
         if (strcmp(name, known[i].name) == 0)
             return known[i].subcommand;
     }
-    return LEA_SUBCOMMAND_NONE;
+    return begins_with_lea(name) ? LEA_SUBCOMMAND_ENC : LEA_SUBCOMMAND_NONE;
 }
 
 /* OpenSSL takes one dash or two, and the value either after '=' or as the next argument. */
@@ -75,16 +82,15 @@ static void end_argument(struct lea_command_parser *parser)
     parser->length = 0;
     switch (parser->expecting) {
     case LEA_EXPECT_PROGRAM:
-        parser->expecting =
-            whole && is_openssl(parser->word) ? LEA_EXPECT_SUBCOMMAND : LEA_EXPECT_NOTHING;
+        parser->command.is_openssl = whole && is_openssl(parser->word);
+        parser->expecting = parser->command.is_openssl ? LEA_EXPECT_SUBCOMMAND : LEA_EXPECT_NOTHING;
         break;
     case LEA_EXPECT_SUBCOMMAND:
         parser->command.subcommand = find_subcommand(parser->word);
-        parser->expecting = parser->command.subcommand == LEA_SUBCOMMAND_NONE ? LEA_EXPECT_NOTHING
-                                                                              : LEA_EXPECT_OPTION;
+        parser->expecting = LEA_EXPECT_OPTION;
         break;
     default: /* an option: once nothing is expected, nothing is read */
-        if (is_provider_option(parser->word))
+        if (parser->command.subcommand != LEA_SUBCOMMAND_NONE && is_provider_option(parser->word))
             parser->command.provider_options++;
         break;
     }

@@ -1,6 +1,6 @@
 /*
  * Recognises a run of the `openssl` program from its command line. Pure: the operating system's
- * part is in host_os.h.
+ * part is in os.h.
  *
  * The parser takes the arguments as one string of bytes, each argument followed by a zero byte, in
  * pieces of any size. Its memory is fixed however long they are.
@@ -13,14 +13,15 @@
 
 enum lea_subcommand {
     LEA_SUBCOMMAND_NONE, /* another program, or a subcommand that isn't listed here */
-    LEA_SUBCOMMAND_ENC,
+    LEA_SUBCOMMAND_ENC, /* or an LEA cipher's name, which `openssl` hands to `enc` */
     LEA_SUBCOMMAND_SPEED,
     LEA_SUBCOMMAND_MAC,
     LEA_SUBCOMMAND_KDF,
 };
 
-/* All zero for a command that isn't recognised. */
+/* All zero for another program. */
 struct lea_command {
+    bool is_openssl;
     enum lea_subcommand subcommand;
     /* -provider and -config, which choose providers. Too high if a value is spelt like either. */
     size_t provider_options;

@@ -26,3 +26,22 @@ lea_function lea_os_find_function(lea_function neighbour, const char *name)
         return NULL;
     return (lea_function)GetProcAddress(library, name);
 }
+
+static SRWLOCK lock = SRWLOCK_INIT;
+
+void lea_os_stay_loaded(void)
+{
+    HMODULE module = NULL;
+
+    (void)GetModuleHandleExA(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_PIN, (const char *)&lock, &module);
+}
+
+void lea_os_lock(void)
+{
+    AcquireSRWLockExclusive(&lock);
+}
+
+void lea_os_unlock(void)
+{
+    ReleaseSRWLockExclusive(&lock);
+}

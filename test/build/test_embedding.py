@@ -149,7 +149,7 @@ def publish(target, folder):
     folder.mkdir()
     for name in ("asm", "cmake", "core", "docs", "include", "integrations", "provider"):
         shutil.copytree(ROOT / name, folder / name)
-    for name in ("CMakeLists.txt", "LICENSE", "lea.cnf", "openssl.cnf.example"):
+    for name in ("CMakeLists.txt", "LICENSE", *(path.name for path in ROOT.glob("*.cnf*"))):
         shutil.copy(ROOT / name, folder)
     identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
     for command in (["init"], ["add", "."], [*identity, "commit", "-mSource"], ["tag", "tested"]):

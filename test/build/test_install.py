@@ -38,6 +38,7 @@ def test_prefix_moves_everything_but_the_module(target, tmp_path):
         "/opt/lea/share/doc/openssl-provider-lea/openssl.cnf.example",
         "/opt/lea/share/man/man7/EVP_CIPHER-LEA.7",
         "/opt/lea/share/man/man7/provider-lea.7",
+        "/opt/lea/share/openssl-provider-lea/lea-legacy-names.cnf",
         "/opt/lea/share/openssl-provider-lea/lea.cnf",
         "/opt/lea/share/pkgconfig/openssl-provider-lea.pc",
     }

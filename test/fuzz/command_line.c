@@ -11,12 +11,14 @@
 
 static regex_t program_pattern;
 static regex_t option_pattern;
+static regex_t cipher_pattern;
 
 __attribute__((constructor)) static void compile_patterns(void)
 {
     const int flags = REG_EXTENDED | REG_NOSUB;
 
     EXPECT(regcomp(&program_pattern, "^openssl(-?[0-9]+(\\.[0-9]+)*)?(\\.exe)?$", flags) == 0);
+    EXPECT(regcomp(&cipher_pattern, "^[Ll][Ee][Aa]", flags) == 0);
     EXPECT(regcomp(&option_pattern, "^--?(provider|config)(=|$)", flags) == 0);
 }
 
@@ -48,9 +50,11 @@ static struct lea_command expected_command(const char *line, size_t size)
     const char *program = slash != NULL ? slash + 1 : line;
     const char *argument = next_argument(line);
 
-    if (strlen(program) > LONGEST_PROGRAM_NAME || !matches(&program_pattern, program) ||
-        argument == end)
+    command.is_openssl = strlen(program) <= LONGEST_PROGRAM_NAME && matches(&program_pattern, program);
+    if (!command.is_openssl || argument == end)
         return command;
+    if (matches(&cipher_pattern, argument))
+        command.subcommand = LEA_SUBCOMMAND_ENC;
     for (size_t i = LEA_SUBCOMMAND_ENC; i < sizeof names / sizeof names[0]; i++)
         if (strcmp(argument, names[i]) == 0)
             command.subcommand = (enum lea_subcommand)i;
@@ -77,6 +81,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     const struct lea_command command = lea_command_parser_finish(&parser);
 
+    EXPECT(command.is_openssl == expected.is_openssl);
     EXPECT(command.subcommand == expected.subcommand);
     EXPECT(command.provider_options == expected.provider_options);
     EXPECT(memcmp((const uint8_t *)&parser, wiped, sizeof wiped) == 0);
