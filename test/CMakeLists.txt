@@ -25,8 +25,11 @@ add_executable(fscrypt_decrypt ${PROJECT_SOURCE_DIR}/docs/examples/fscrypt_decry
 target_link_libraries(fscrypt_decrypt PRIVATE OpenSSL::Crypto)
 
 # The tests link these to each OpenSSL in turn. Here they get the warnings and the linter.
-add_library(applications OBJECT support/programs/cipher_by_name.c support/programs/drbg_driver.c
+add_library(applications OBJECT support/programs/drbg_driver.c
             ../docs/examples/fetch.c ../docs/examples/gcm.c ../docs/examples/xts_sectors.c)
+if(NOT WIN32)
+  target_sources(applications PRIVATE support/programs/names_probe.c)
+endif()
 target_include_directories(applications PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(applications PRIVATE OpenSSL::Crypto)
 

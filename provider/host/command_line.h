@@ -13,7 +13,7 @@
 
 enum lea_subcommand {
     LEA_SUBCOMMAND_NONE, /* another program, or a subcommand that isn't listed here */
-    LEA_SUBCOMMAND_ENC, /* or an LEA cipher's name, which `openssl` hands to `enc` */
+    LEA_SUBCOMMAND_ENC,  /* or an LEA cipher's name, which `openssl` hands to `enc` */
     LEA_SUBCOMMAND_SPEED,
     LEA_SUBCOMMAND_MAC,
     LEA_SUBCOMMAND_KDF,

@@ -15,10 +15,12 @@ struct search {
 typedef enum lea_config_answer line_test(const struct search *search, const CONF_VALUE *line);
 
 /* The first answer that isn't no. What a missing section was meant to say is unknown. */
-static enum lea_config_answer any_line(const struct search *search, const char *section, line_test *test)
+static enum lea_config_answer any_line(const struct search *search, const char *section,
+                                       line_test *test)
 {
     const struct lea_host *host = search->host;
-    const OPENSSL_STACK *lines = (const OPENSSL_STACK *)host->NCONF_get_section(search->config, section);
+    const OPENSSL_STACK *lines =
+        (const OPENSSL_STACK *)host->NCONF_get_section(search->config, section);
     enum lea_config_answer answer = LEA_CONFIG_NO;
 
     if (lines == NULL)
@@ -33,10 +35,12 @@ static enum lea_config_answer is_wanted(const struct search *search, const CONF_
 {
     const char *dot = strchr(setting->name, '.');
 
-    return strcmp(dot == NULL ? setting->name : dot + 1, search->wanted) == 0 ? LEA_CONFIG_YES : LEA_CONFIG_NO;
+    return strcmp(dot == NULL ? setting->name : dot + 1, search->wanted) == 0 ? LEA_CONFIG_YES
+                                                                              : LEA_CONFIG_NO;
 }
 
-static enum lea_config_answer search_provider(const struct search *search, const CONF_VALUE *provider)
+static enum lea_config_answer search_provider(const struct search *search,
+                                              const CONF_VALUE *provider)
 {
     return any_line(search, provider->value, is_wanted);
 }
@@ -78,7 +82,8 @@ static enum lea_config_answer search_file(const struct search *search, const cha
 
     if (host->NCONF_load(search->config, path, NULL) <= 0) {
         const unsigned long error = host->ERR_peek_last_error();
-        const bool is_absent = ERR_GET_LIB(error) == ERR_LIB_CONF && ERR_GET_REASON(error) == CONF_R_NO_SUCH_FILE;
+        const bool is_absent =
+            ERR_GET_LIB(error) == ERR_LIB_CONF && ERR_GET_REASON(error) == CONF_R_NO_SUCH_FILE;
 
         return is_absent ? LEA_CONFIG_NO : LEA_CONFIG_UNKNOWN;
     }

@@ -11,6 +11,7 @@ enum lea_config_answer {
 };
 
 /* Whether any provider's section has a setting of that name. It may leave errors on the queue. */
-enum lea_config_answer lea_config_gives_a_provider(const struct lea_host *host, const char *setting);
+enum lea_config_answer lea_config_gives_a_provider(const struct lea_host *host,
+                                                   const char *setting);
 
 #endif

@@ -41,7 +41,8 @@ static bool context_allows_default(struct lea_host *host)
 
 /*
  * Rule 4: the config file activates no provider. Rule 3 isn't enough, because a FIPS module that
- * failed to load leaves no trace in the library context. The value is no guide: 3.0 activates on "0" too.
+ * failed to load leaves no trace in the library context. The value is no guide: 3.0 activates on
+ * "0" too.
  */
 static bool config_allows_default(const struct lea_host *host)
 {
@@ -64,7 +65,8 @@ void lea_host_keep_default_provider(const OSSL_CORE_HANDLE *handle, const OSSL_D
 {
     struct lea_host host;
 
-    if (!command_allows_default() || !lea_host_open(&host, handle, upcalls) || !lea_host_find_functions(&host))
+    if (!command_allows_default() || !lea_host_open(&host, handle, upcalls) ||
+        !lea_host_find_functions(&host))
         return;
     host.ERR_set_mark();
     if (loaded_by_option(&host) && context_allows_default(&host) && config_allows_default(&host))

@@ -23,8 +23,9 @@ static void add_if_pending(struct lea_provider *provider)
 /*
  * Adding names makes libcrypto read its default config file. If another file is now activating us
  * in the default context, OpenSSL holds a lock that the default file's providers need, and would
- * silently drop them, and `fips=yes` with them. A default file that has our setting is taken for the
- * one being read. Waiting isn't the rule, because a program may look a name up before any fetch.
+ * silently drop them, and `fips=yes` with them. A default file that has our setting is taken for
+ * the one being read. Waiting isn't the rule, because a program may look a name up before any
+ * fetch.
  */
 static bool must_wait(const struct lea_host *host)
 {
@@ -33,8 +34,9 @@ static bool must_wait(const struct lea_host *host)
         return false;
 
     host->ERR_set_mark();
-    const bool must = lea_config_gives_a_provider(host, LEA_PROV_PARAM_LEGACY_NAMES) != LEA_CONFIG_YES &&
-                      lea_config_gives_a_provider(host, "activate") != LEA_CONFIG_NO;
+    const bool must =
+        lea_config_gives_a_provider(host, LEA_PROV_PARAM_LEGACY_NAMES) != LEA_CONFIG_YES &&
+        lea_config_gives_a_provider(host, "activate") != LEA_CONFIG_NO;
     host->ERR_pop_to_mark();
     return must;
 }
@@ -69,6 +71,8 @@ void lea_host_offer_legacy_names(struct lea_provider *provider, const OSSL_DISPA
     atomic_store(&provider->legacy_names, state);
     if (state == pending)
         provider->before_query = add_if_pending;
-    else if (state != off && strcmp(state, LEA_NAMES_ON) != 0) /* `openssl list` shows no other text */
-        (void)snprintf(provider->build_info + used, sizeof provider->build_info - used, " legacy-names %s", state);
+    else if (state != off &&
+             strcmp(state, LEA_NAMES_ON) != 0) /* `openssl list` shows no other text */
+        (void)snprintf(provider->build_info + used, sizeof provider->build_info - used,
+                       " legacy-names %s", state);
 }

@@ -3,7 +3,7 @@
 #include "host/os.h"
 
 bool lea_host_open(struct lea_host *host, const OSSL_CORE_HANDLE *handle,
-                      const OSSL_DISPATCH *upcalls)
+                   const OSSL_DISPATCH *upcalls)
 {
     OSSL_FUNC_core_get_libctx_fn *get_libctx = NULL;
 
@@ -27,8 +27,8 @@ bool lea_host_find_functions(struct lea_host *host)
     const lea_function upcall = (lea_function)host->get_params;
     size_t missing = 0;
 
-#define FIND(name) \
-    host->name = (__typeof__(name) *)lea_os_find_function(upcall, #name); \
+#define FIND(name)                                                                                 \
+    host->name = (__typeof__(name) *)lea_os_find_function(upcall, #name);                          \
     missing += host->name == NULL;
     LEA_HOST_FUNCTIONS(FIND)
 #undef FIND

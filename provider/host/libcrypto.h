@@ -14,7 +14,7 @@
  * Linking libcrypto would tie the module to one major version, so these are looked up. Their
  * signatures are the same from 3.0 to 4.0.
  */
-#define LEA_HOST_FUNCTIONS(X)                                                                     \
+#define LEA_HOST_FUNCTIONS(X)                                                                      \
     X(CONF_get1_default_config_file)                                                               \
     X(CRYPTO_free)                                                                                 \
     X(ERR_peek_last_error)                                                                         \
@@ -28,7 +28,7 @@
     X(NCONF_new_ex)                                                                                \
     X(OPENSSL_sk_num)                                                                              \
     X(OPENSSL_sk_value)                                                                            \
-    X(OSSL_LIB_CTX_get0_global_default) \
+    X(OSSL_LIB_CTX_get0_global_default)                                                            \
     X(OSSL_PROVIDER_do_all)                                                                        \
     X(OSSL_PROVIDER_load)
 
@@ -42,8 +42,10 @@ struct lea_host {
 #undef DECLARE
 };
 
-/* Takes OSSL_provider_init's arguments, and calls only upcalls. False if one of those is missing. */
-bool lea_host_open(struct lea_host *host, const OSSL_CORE_HANDLE *handle, const OSSL_DISPATCH *upcalls);
+/* Takes OSSL_provider_init's arguments, and calls only upcalls. False if one of those is missing.
+ */
+bool lea_host_open(struct lea_host *host, const OSSL_CORE_HANDLE *handle,
+                   const OSSL_DISPATCH *upcalls);
 
 /* Fills in the rest of an open host. False if it hides any of the functions. */
 bool lea_host_find_functions(struct lea_host *host);

@@ -9,27 +9,27 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define TABLE_FUNCTIONS(X) \
-    X(ASN1_OBJECT_create) \
-    X(ASN1_OBJECT_free) \
-    X(ERR_pop_to_mark) \
-    X(ERR_set_mark) \
-    X(EVP_CIPHER_get0_provider) \
-    X(EVP_CIPHER_get_block_size) \
-    X(EVP_CIPHER_get_flags) \
-    X(EVP_CIPHER_get_iv_length) \
-    X(EVP_CIPHER_get_key_length) \
-    X(EVP_CIPHER_get_nid) \
-    X(EVP_aes_256_gcm) \
-    X(OBJ_NAME_add) \
-    X(OBJ_NAME_get) \
-    X(OBJ_add_object) \
-    X(OBJ_create) \
-    X(OBJ_ln2nid) \
-    X(OBJ_new_nid) \
-    X(OBJ_sn2nid) \
-    X(OBJ_txt2nid) \
-    X(OPENSSL_init_crypto) \
+#define TABLE_FUNCTIONS(X)                                                                         \
+    X(ASN1_OBJECT_create)                                                                          \
+    X(ASN1_OBJECT_free)                                                                            \
+    X(ERR_pop_to_mark)                                                                             \
+    X(ERR_set_mark)                                                                                \
+    X(EVP_CIPHER_get0_provider)                                                                    \
+    X(EVP_CIPHER_get_block_size)                                                                   \
+    X(EVP_CIPHER_get_flags)                                                                        \
+    X(EVP_CIPHER_get_iv_length)                                                                    \
+    X(EVP_CIPHER_get_key_length)                                                                   \
+    X(EVP_CIPHER_get_nid)                                                                          \
+    X(EVP_aes_256_gcm)                                                                             \
+    X(OBJ_NAME_add)                                                                                \
+    X(OBJ_NAME_get)                                                                                \
+    X(OBJ_add_object)                                                                              \
+    X(OBJ_create)                                                                                  \
+    X(OBJ_ln2nid)                                                                                  \
+    X(OBJ_new_nid)                                                                                 \
+    X(OBJ_sn2nid)                                                                                  \
+    X(OBJ_txt2nid)                                                                                 \
+    X(OPENSSL_init_crypto)                                                                         \
     X(OPENSSL_version_major)
 
 struct table {
@@ -48,7 +48,8 @@ struct cipher_head {
     int origin;
 };
 
-/* The origin of a constant such as EVP_aes_256_gcm(): never freed, and fetched by name at each init. */
+/* The origin of a constant such as EVP_aes_256_gcm(): never freed, and fetched by name at each
+ * init. */
 #define ORIGIN_GLOBAL 1
 
 /* It stands for a cipher as those constants do. The zeros after its head outrun any EVP_CIPHER. */
@@ -71,8 +72,8 @@ static bool find_table(struct table *table, lea_function upcall)
 {
     size_t missing = 0;
 
-#define FIND(name) \
-    table->name = (__typeof__(name) *)lea_os_find_function(upcall, #name); \
+#define FIND(name)                                                                                 \
+    table->name = (__typeof__(name) *)lea_os_find_function(upcall, #name);                         \
     missing += table->name == NULL;
     TABLE_FUNCTIONS(FIND)
 #undef FIND
@@ -118,7 +119,9 @@ static bool describe(struct cipher_head *head, const OSSL_DISPATCH *functions)
         functions++;
     if (!OSSL_FUNC_cipher_get_params(functions)(request))
         return false;
-    head->flags = (unsigned long)mode | (aead ? EVP_CIPH_FLAG_AEAD_CIPHER : 0UL) |
+    /* As a fetch reports them: it adds CUSTOM_CIPHER wherever EVP_Cipher is offered. */
+    head->flags = (unsigned long)mode | EVP_CIPH_FLAG_CUSTOM_CIPHER |
+                  (aead ? EVP_CIPH_FLAG_AEAD_CIPHER : 0UL) |
                   (custom_iv ? EVP_CIPH_CUSTOM_IV : 0UL) | (cts ? EVP_CIPH_FLAG_CTS : 0UL);
     head->origin = ORIGIN_GLOBAL;
     return true;
@@ -157,9 +160,11 @@ static const char *find_oid(const struct entry *entry)
 }
 
 /* OBJ_create needs an OID on 3.0. */
-static int create_without_oid(const struct table *table, const char *short_name, const char *long_name)
+static int create_without_oid(const struct table *table, const char *short_name,
+                              const char *long_name)
 {
-    ASN1_OBJECT *object = table->ASN1_OBJECT_create(table->OBJ_new_nid(1), NULL, 0, short_name, long_name);
+    ASN1_OBJECT *object =
+        table->ASN1_OBJECT_create(table->OBJ_new_nid(1), NULL, 0, short_name, long_name);
     const int nid = object == NULL ? NID_undef : table->OBJ_add_object(object);
 
     table->ASN1_OBJECT_free(object);
@@ -183,7 +188,8 @@ static int choose_nid(const struct table *table, const struct entry *entry, cons
         return oid != NULL ? table->OBJ_create(oid, short_name, long_name)
                            : create_without_oid(table, short_name, long_name);
     /* CMS finds a cipher by its object's name, so this one lets it read files under our OID. */
-    if (oid != NULL && table->OBJ_txt2nid(oid) == NID_undef && table->OBJ_create(oid, oid, oid) == NID_undef)
+    if (oid != NULL && table->OBJ_txt2nid(oid) == NID_undef &&
+        table->OBJ_create(oid, oid, oid) == NID_undef)
         return NID_undef;
     return nid;
 }
@@ -209,7 +215,8 @@ static bool add_cipher(const struct table *table, const OSSL_ALGORITHM *cipher)
     struct entry draft;
 
     memset(&draft, 0, sizeof draft);
-    if (!split_names(&draft, cipher->algorithm_names) || !describe(&draft.stub.head, cipher->implementation))
+    if (!split_names(&draft, cipher->algorithm_names) ||
+        !describe(&draft.stub.head, cipher->implementation))
         return false;
     draft.stub.head.nid = choose_nid(table, &draft, cipher->algorithm_names);
     if (draft.stub.head.nid == NID_undef)
@@ -232,8 +239,8 @@ static bool add_ciphers(const struct table *table, const OSSL_ALGORITHM *ciphers
     bool all = true;
 
     /*
-     * Any OBJ call may read the config file, which may load us again: let that happen before we hold
-     * the lock. And a libcrypto with an LEA of its own must enter that first.
+     * Any OBJ call may read the config file, which may load us again: let that happen before we
+     * hold the lock. And a libcrypto with an LEA of its own must enter that first.
      */
     (void)table->OBJ_sn2nid("no such object");
     (void)table->OPENSSL_init_crypto(OPENSSL_INIT_ADD_ALL_CIPHERS, NULL);

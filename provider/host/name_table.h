@@ -1,7 +1,7 @@
 /*
  * libcrypto's process-wide table of cipher names. EVP_get_cipherbyname searches it, and it is the
- * only source of a fetched cipher's NID, and so of the OID that CMS and PKCS #8 write. OpenSSL gives
- * a provider no way into it.
+ * only source of a fetched cipher's NID, and so of the OID that CMS and PKCS #8 write. OpenSSL
+ * gives a provider no way into it.
  */
 #ifndef LEA_NAME_TABLE_H
 #define LEA_NAME_TABLE_H

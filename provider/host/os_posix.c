@@ -14,7 +14,8 @@ union address {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
-/* `path` is NULL for the program. dlsym searches other files too, which may hold another libcrypto. */
+/* `path` is NULL for the program. dlsym searches other files too, which may hold another libcrypto.
+ */
 static void *find_in(const char *path, const Dl_info *file, const char *name)
 {
     void *library = dlopen(path, path == NULL ? RTLD_LAZY : RTLD_LAZY | RTLD_NOLOAD);
@@ -24,7 +25,8 @@ static void *find_in(const char *path, const Dl_info *file, const char *name)
         return NULL;
     void *found = dlsym(library, name);
     dlclose(library); /* whoever loaded it still holds it */
-    return found != NULL && dladdr(found, &place) != 0 && place.dli_fbase == file->dli_fbase ? found : NULL;
+    return found != NULL && dladdr(found, &place) != 0 && place.dli_fbase == file->dli_fbase ? found
+                                                                                             : NULL;
 }
 
 lea_function lea_os_find_function(lea_function neighbour, const char *name)

@@ -33,7 +33,8 @@ void lea_os_stay_loaded(void)
 {
     HMODULE module = NULL;
 
-    (void)GetModuleHandleExA(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_PIN, (const char *)&lock, &module);
+    (void)GetModuleHandleExA(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_PIN,
+                             (const char *)&lock, &module);
 }
 
 void lea_os_lock(void)

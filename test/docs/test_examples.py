@@ -89,53 +89,15 @@ def test_xts_sectors(example, oracle, sectors):
     assert_refused(example("xts_sectors.c", "encrypt", key, data=image[:513]), b"512-byte sector")
 
 
-PASSWORD = "비밀 번호"
-
-
-def locked_key(target, cipher, algorithm="EC", option="group:P-256"):
-    """A new key, and the same in traditional PEM under the cipher."""
-    key = target.openssl("genpkey", "-algorithm", algorithm, "-pkeyopt", option).stdout
-    lock = ["-provider", "lea", "-provider", "default", "-traditional", f"-{cipher}"]
-    return key, target.openssl("pkey", *lock, "-passout", f"pass:{PASSWORD}", input=key).stdout
-
-
-def assert_recovers(example, target, locked, key):
-    recovered = example("recover_pem.py", locked, data=f"{PASSWORD}\n".encode())
-    assert recovered.stdout.startswith(b"-----BEGIN ENCRYPTED PRIVATE KEY"), recovered.stderr
-    unlock = ["pkey", "-passin", f"pass:{PASSWORD}"]
-    assert target.openssl(*unlock, input=recovered.stdout).stdout == key
-
-
-@pytest.mark.parametrize(
-    "cipher", ["128-cbc", "256-cbc", "192-cbc-cts", "256-ctr", "128-cfb", "192-cfb8", "256-ofb"]
-)
-def test_recover_pem(example, each_openssl, cipher):
-    key, locked = locked_key(each_openssl, f"lea-{cipher}")
-    assert_recovers(example, each_openssl, locked, key)
-    assert_refused(example("recover_pem.py", locked, data=b"wrong\n"), b"wrong password")
-
-
-def test_recover_pem_from_a_file_that_has_travelled(example, each_openssl):
-    key, locked = locked_key(each_openssl, "lea-192-cbc", "RSA", "bits:1024")
-    text = "Bag Attributes\r\n" + locked.decode().replace("\n", " \r\n")
-    for encoding in ("utf-8-sig", "utf-16"):
-        assert_recovers(example, each_openssl, text.encode(encoding), key)
-
-
-def test_recover_pem_explains_bad_input(example, each_openssl, tmp_path):
-    key, locked = locked_key(each_openssl, "lea-128-cbc")
-    for file in (key, locked[:-40], locked * 2):
-        assert_refused(example("recover_pem.py", file), b"expected one whole key")
-    assert_refused(example("recover_pem.py", locked.replace(b"\n\n", b"\n\n!")), b"Base64")
-    assert_refused(example("recover_pem.py", tmp_path / "absent"), b"No such file")
-    assert_refused(example("recover_pem.py", locked, OPENSSL_MODULES=tmp_path), b"OPENSSL_MODULES")
-
-
 def test_the_commands_of_the_manual(target, tmp_path):
     need("cc")
     docs = EXAMPLES.parent
     (tmp_path / "docs").symlink_to(docs)
     (tmp_path / "include").symlink_to(docs.parent / "include")
     run_commands(docs / "applications.md", target, tmp_path)
-    assert "DEK-Info: LEA-256-CBC" in (tmp_path / "locked.pem").read_text()
-    assert "BEGIN ENCRYPTED PRIVATE KEY" in (tmp_path / "recovered.pem").read_text()
+    assert (tmp_path / "image.enc").stat().st_size == 2**20
+
+
+def test_the_commands_for_cms_and_keys(each_openssl, tmp_path):
+    run_commands(EXAMPLES.parent / "legacy-names.md", each_openssl, tmp_path)
+    assert "BEGIN ENCRYPTED PRIVATE KEY" in (tmp_path / "key.pem").read_text()

@@ -132,9 +132,9 @@ def applies(cell, mode):
 
 def test_every_back_end_and_provider_parameter_is_listed():
     source = c_source(ROOT / "core/cipher/backends.c", ROOT / "provider/provider.c")
-    names = re.findall(r'(?:LEA_BACKEND\(|LEA_GHASH\("|\(OSSL_PROV_PARAM_)(\w+)', source)
+    names = re.findall(r'(?:LEA_BACKEND\(|LEA_GHASH\("|\((?:OSSL|LEA)_PROV_PARAM_)(\w+)', source)
     documented = {row[0].strip("`") for row in rows("provider-lea.md", "PROVIDER PARAMETERS")}
-    assert documented == {name.lower() for name in names}
+    assert documented == {name.lower().replace("_", "-") for name in names}
 
 
 def test_capability_examples(target):
@@ -188,7 +188,7 @@ def test_mistakes_give_the_messages_of_openssl(each_openssl, tmp_path):
         "speed -evp lea-128-ctr -provider lea",
         "enc -provider lea -lea-256-xts -K 11 -iv 00 -in file",
         f"{enc} -provider lea -lea-128-ctr -d",
-        "pkcs8 -topk8 -provider lea -provider default -v2 lea-128-cbc -in key -passout pass:abcd",
+        "pkcs8 -topk8 -provider lea -provider default -v2 lea-128-ctr -in key -passout pass:abcd",
     ]
     for row, mistake in zip(rows("troubleshooting.md", "From OpenSSL"), mistakes, strict=True):
         openssl = renamed if mistake.endswith("xts") else each_openssl

@@ -50,7 +50,8 @@ static struct lea_command expected_command(const char *line, size_t size)
     const char *program = slash != NULL ? slash + 1 : line;
     const char *argument = next_argument(line);
 
-    command.is_openssl = strlen(program) <= LONGEST_PROGRAM_NAME && matches(&program_pattern, program);
+    command.is_openssl =
+        strlen(program) <= LONGEST_PROGRAM_NAME && matches(&program_pattern, program);
     if (!command.is_openssl || argument == end)
         return command;
     if (matches(&cipher_pattern, argument))
