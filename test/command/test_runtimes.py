@@ -1,5 +1,7 @@
 """The real PHP, Ruby and Node.js run the manual's lines, under the ready config file."""
 
+from pathlib import Path
+
 import pytest
 
 from support import apt
@@ -32,12 +34,24 @@ HARNESSES = {
 }
 
 
-def debians_node(target):
-    """The `node` on PATH may be another maker's, with an OpenSSL of its own inside."""
+def debians_node(target, folder):
+    """A command for Debian's Node.js, to run in `folder`. The one on PATH may be another maker's."""
     root = apt.unpack("nodejs", ["nodejs"], depends=True)
-    libraries = root / "usr/lib" / target.run("cc", "-print-multiarch", text=True).stdout.strip()
-    own = [path for path in libraries.glob("lib*.so.*") if not path.name.startswith("libcrypto")]
-    return root / "usr/bin/node", own
+    libraries = Path("usr/lib") / target.run("cc", "-print-multiarch", text=True).stdout.strip()
+
+    def gather(private):
+        private.mkdir()
+        for path in (root / libraries).glob("lib*.so.*"):
+            if path.name.startswith("libnode"):
+                # It reads parts of itself from a fixed path, which this makes relative.
+                moved = path.read_bytes().replace(b"/usr/share/nodejs/", b"usr//share/nodejs/")
+                (private / path.name).write_bytes(moved)
+            elif not ("/" / libraries / path.name).exists():
+                (private / path.name).symlink_to(path)
+
+    (folder / "usr").symlink_to(root / "usr")
+    private = apt.cached("nodejs-libraries", gather)
+    return ["env", f"LD_LIBRARY_PATH={private}", root / "usr/bin/node"]
 
 
 @pytest.mark.parametrize(
@@ -49,11 +63,11 @@ def test_encrypts_decrypts_and_loads_a_key(target, oracle, tmp_path, language, p
     (tmp_path / "script").write_text(f"{before}\n{lines}\n{after}\n")
     key = target.openssl("genpkey", "-algorithm", "EC", "-pkeyopt", "group:P-256").stdout
     public = target.openssl("pkey", "-pubout", input=key).stdout.decode()
-    command = [need(program), "script"]
+    command = debians_node(target, tmp_path) if program == "debian" else [need(program)]
 
     def run(config, check=True):
         configured = target.with_env(OPENSSL_CONF=ROOT / config)
-        return configured.run(*command, cwd=tmp_path, text=True, check=check)
+        return configured.run(*command, "script", cwd=tmp_path, text=True, check=check)
 
     for form in ([], ["-traditional"]):
         lock = ["-provider", "lea", "-provider", "default", "-lea256", "-passout", "pass:secret"]
