@@ -201,7 +201,8 @@ OWN_LEA = """
 __attribute__((constructor)) static void add_own(void)
 {
     OPENSSL_init_crypto(OPENSSL_INIT_NO_LOAD_CONFIG, NULL);
-    EVP_add_cipher(EVP_CIPHER_meth_new(OBJ_create("2.999.1", "LEA-128-CBC", "lea-128-cbc"), 16, 16));
+    const int nid = OBJ_create("2.999.1", "LEA-128-CBC", "lea-128-cbc");
+    EVP_add_cipher(EVP_CIPHER_meth_new(nid, 16, 16));
 }
 """
 

@@ -35,7 +35,7 @@ HARNESSES = {
 
 
 def debians_node(target, folder):
-    """A command for Debian's Node.js, to run in `folder`. The one on PATH may be another maker's."""
+    """Its command, to run in `folder`. The one on PATH may be another maker's."""
     root = apt.unpack("nodejs", ["nodejs"], depends=True)
     libraries = Path("usr/lib") / target.run("cc", "-print-multiarch", text=True).stdout.strip()
 
