@@ -30,6 +30,7 @@ def pytest_addoption(parser):
         help="a build configured with -DLEA_BUILD_TESTS=ON (default: build)",
     )
     group.addoption("--all", action="store_true", help="run the slow tests too")
+    group.addoption("--long", action="store_true", help="run the long tests, and no others")
     group.addoption(
         "--openssl-prefix",
         type=Path,
@@ -106,16 +107,22 @@ def beyond_the_samples(items):
 
 
 def pytest_collection_modifyitems(config, items):
-    if config.getoption("all"):
-        left_out = set(beyond_the_samples(items))
+    long = {item for item in items if item.get_closest_marker("long")}
+    if config.getoption("long"):
+        left_out = set(items) - long
+    elif config.getoption("all"):
+        left_out = long | set(beyond_the_samples(items))
     else:
-        left_out = {item for item in items if item.get_closest_marker("slow")}
+        left_out = long | {item for item in items if item.get_closest_marker("slow")}
     config.hook.pytest_deselected(items=[item for item in items if item in left_out])
     items[:] = [item for item in items if item not in left_out]
 
 
 def pytest_report_header(config):
-    return [] if config.getoption("all") else ["the slow tests are left out: --all adds them"]
+    if config.getoption("long"):
+        return []
+    slow = [] if config.getoption("all") else ["the slow tests are left out: --all adds them"]
+    return [*slow, "the long tests are left out: test/run-long runs them"]
 
 
 @pytest.fixture(scope="session")

@@ -57,6 +57,28 @@ def source(package: str, release: str | None = None) -> Path:
     return cached("-".join(filter(None, [package, release, "source"])), fill)
 
 
+def bootstrap(name: str, packages: list[str], release: str) -> Path:
+    """A Debian system with apt and these packages installed, cached as `name`. It takes root.
+
+    It has no initramfs yet. Copy it, or lay an overlay on it, before changing it.
+    """
+
+    def fill(folder: Path) -> None:
+        with _private_apt("deb", None, release) as (_, scratch):
+            options = [
+                "--variant=apt",
+                f"--include={','.join(packages)}",
+                "--format=directory",
+                '--aptopt=Acquire::Check-Valid-Until "false"',
+                "--dpkgopt=force-unsafe-io",
+                "--dpkgopt=path-exclude=/usr/share/locale/*",
+            ]
+            command = [need("mmdebstrap"), *options, release, str(folder), "sources.list"]
+            _run(["unshare", "--mount", "env", "INITRD=No", *command], scratch)
+
+    return cached(name, fill)
+
+
 def _download(command: list[str], scratch: Path) -> None:
     """An archive can list a version that it no longer has. Then apt must choose another."""
     gone: set[str] = set()
