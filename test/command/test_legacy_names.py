@@ -30,14 +30,14 @@ HIDDEN = "off: the program hides libcrypto's functions"
 
 @pytest.fixture
 def config(tmp_path):
-    """Writes a config file with these providers' sections, and `first` before them."""
+    """Writes a config file with these providers' sections, and `last` after the list of them."""
 
-    def write(first="", **providers):
+    def write(last="", **providers):
         path = tmp_path / f"{len(list(tmp_path.glob('*.cnf')))}.cnf"
         names = "".join(f"{name} = {name}_sect\n" for name in providers)
         sections = "".join(f"[{name}_sect]\n{lines}\n" for name, lines in providers.items())
         path.write_text(
-            f"openssl_conf = init\n[init]\n{first}providers = list\n[list]\n{names}{sections}"
+            f"openssl_conf = init\n[init]\nproviders = list\n{last}[list]\n{names}{sections}"
             "[algs]\ndefault_properties = fips=yes\n"
         )
         return path
@@ -112,7 +112,7 @@ def test_the_openssl_program_has_them_unless_told_not_to(each_openssl, config):
 
 
 def test_a_programs_own_config_does_not_lose_the_systems(probe, config):
-    system = config(FIPS, base=ACTIVE, default=ACTIVE)
+    system = config(FIPS, base=ACTIVE)
     steps = ["digest?MD5", "state?", "named?LEA-128-CBC"]
     assert probe(system, f"config={READY}", *steps) == ["no", "on", "yes"]
 

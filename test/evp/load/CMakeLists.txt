@@ -15,9 +15,9 @@ set_target_properties(random_ivs PROPERTIES ENABLE_EXPORTS ON)
 target_link_libraries(rare_calls PRIVATE lea_core ${CMAKE_DL_LIBS})
 
 set(provider ${PROJECT_SOURCE_DIR}/provider)
-add_executable(host_faults host_faults.c ${provider}/host/command_line.c
-                           ${provider}/host/default_provider.c ${provider}/host/os_linux.c
-                           ${provider}/host/os_posix.c)
+set(host_sources command_line.c config_file.c default_provider.c libcrypto.c os_linux.c os_posix.c)
+list(TRANSFORM host_sources PREPEND ${provider}/host/)
+add_executable(host_faults host_faults.c ${host_sources})
 target_include_directories(host_faults PRIVATE ${provider})
 target_link_libraries(host_faults PRIVATE load_harness lea_core ${CMAKE_DL_LIBS})
 target_link_options(host_faults PRIVATE LINKER:--wrap=getauxval,--wrap=open,--wrap=dlopen)
