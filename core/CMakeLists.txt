@@ -4,7 +4,9 @@ add_library(lea_core STATIC
   cipher/backends.c
   cipher/declassify.c
   cipher/ghash_portable.c
+  cipher/ghashes.c
   cipher/key.c
+  cipher/known_answers.c
   cipher/portable.c
   cipher/residue.c
   modes/backlog.c
@@ -19,6 +21,7 @@ add_library(lea_core STATIC
   modes/siv.c
   modes/wrap.c
   modes/xts.c
+  modes/xts_stealing.c
   modes/xts_stream.c
 )
 

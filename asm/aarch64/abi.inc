@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0 OR BSD-2-Clause
 // Entry, return and the general registers on AArch64. ../arm/abi.inc has the same names.
 
 #ifdef __APPLE__

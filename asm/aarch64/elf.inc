@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0 OR BSD-2-Clause
 // ELF: notes and symbols. macho.inc has the same names.
 
 // The linker marks the module as fit for BTI only if every object says so.

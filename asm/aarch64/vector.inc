@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0 OR BSD-2-Clause
 // The vector instructions of ../neon, as AArch64 spells them. ../arm/vector.inc has the same names.
 // Lanes are 32-bit words, unless a name says otherwise. A result comes first.
 

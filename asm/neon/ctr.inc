@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0 OR BSD-2-Clause
 // CTR with a 32-bit counter. The counter blocks are built as groups.
 //
 // Only X3 differs from block to block. As on x86, what follows from the other words alone is done

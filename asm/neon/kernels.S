@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0 OR BSD-2-Clause
 // The NEON back end's parallel kernels: up to 24 blocks a pass on AArch64, and 12 on 32-bit Arm.
 // The architecture's own folder supplies abi.inc and vector.inc.
 //

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0 OR BSD-2-Clause
 // struct lea_key, whose offsets core/cipher/key.c pins.
 
 .set ROUND_BYTES, 24

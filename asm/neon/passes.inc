@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0 OR BSD-2-Clause
 // Cuts a kernel's blocks into passes, and moves a pass's text in and out of the registers.
 //
 // A pass takes one to GROUPS groups, as few as its blocks need. Its last group has `in_last`

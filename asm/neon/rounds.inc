@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0 OR BSD-2-Clause
 // LEA's rounds on groups of four blocks. ../x86_64/rounds.inc explains groups, steps and the
 // renaming of words.
 //

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0 OR BSD-2-Clause
 // The serial kernels, in general registers.
 //
 // Arm rotates an operand for free, so a step leaves its result unrotated and those that read it do

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: Apache-2.0 OR BSD-2-Clause
 // XTS, both ways, on one unit or on many sectors. As on x86, tweaks are kept as groups.
 //
 // The scratch space holds the tweaks of each group in the pass, and of the group after it. Those

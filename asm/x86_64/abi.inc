@@ -1,3 +1,4 @@
+; SPDX-License-Identifier: Apache-2.0 OR BSD-2-Clause
 ; Entry and return. All that depends on the calling convention or on the object format is in one of
 ; the files included here.
 ;
@@ -6,7 +7,11 @@
 
 default rel
 
-%ifidn __?OUTPUT_FORMAT?__, win64
+%define RETURN ret
+
+%ifdef LINUX_KERNEL
+    %include "linux.inc"
+%elifidn __?OUTPUT_FORMAT?__, win64
     %include "coff.inc"
 %elifidn __?OUTPUT_FORMAT?__, macho64
     %include "macho.inc"
@@ -51,7 +56,7 @@ default rel
     xor r10d, r10d
     xor r11d, r11d
     LEAVE_FRAME
-    ret
+    RETURN
 .end:
     DESCRIBE_FRAME FUNCTION_NAME, .end
 %endmacro
@@ -67,7 +72,7 @@ default rel
 %endmacro
 
 %macro END_SUBROUTINE 0
-    ret
+    RETURN
 .end:
     DESCRIBE_LEAF SUBROUTINE_NAME, .end
 %endmacro

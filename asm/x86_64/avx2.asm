@@ -1,3 +1,4 @@
+; SPDX-License-Identifier: Apache-2.0 OR BSD-2-Clause
 ; The AVX2 back end: up to 24 blocks a pass.
 ;
 ;     ymm0 to ymm3    round keys and temporaries

@@ -1,3 +1,4 @@
+; SPDX-License-Identifier: Apache-2.0 OR BSD-2-Clause
 ; The AVX-512 back end: up to 64 blocks a pass, with native rotations and masked tails.
 ;
 ;     zmm0 to zmm3    round keys and temporaries

@@ -1,3 +1,4 @@
+; SPDX-License-Identifier: Apache-2.0 OR BSD-2-Clause
 ; The AVX-512 back end's kernels for up to 8 blocks. Processors have fewer units for 512-bit vectors
 ; than for 256-bit ones, or split each in two, so a lone group is quicker at half the width.
 ;

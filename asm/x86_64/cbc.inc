@@ -1,3 +1,4 @@
+; SPDX-License-Identifier: Apache-2.0 OR BSD-2-Clause
 ; CBC decryption. `state` holds the ciphertext block before the pass.
 ;
 ;     v2          after the rounds, ciphertext: that before the first vector, then the pass's last

@@ -1,3 +1,4 @@
+; SPDX-License-Identifier: Apache-2.0 OR BSD-2-Clause
 ; ECB, both ways.
 
 %macro ECB_PASS 2                       ; groups, ENCRYPT or DECRYPT

@@ -1,3 +1,4 @@
+; SPDX-License-Identifier: Apache-2.0 OR BSD-2-Clause
 ; All the parallel kernels of core/cipher/kernels.h, at one vector width. The including file sets
 ; BACKEND (its name), VECTOR_BYTES, and GROUPS (how many fit in the registers beside four others).
 ; It may name a HALF_WIDTH_BACKEND, which then gets the calls that fill at most half a group.

@@ -1,3 +1,4 @@
+; SPDX-License-Identifier: Apache-2.0 OR BSD-2-Clause
 ; LEA's rounds on groups of blocks.
 ;
 ; A group is four registers, x0 to x3, each with the same word of LANES blocks. Several groups go

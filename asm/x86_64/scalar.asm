@@ -1,3 +1,4 @@
+; SPDX-License-Identifier: Apache-2.0 OR BSD-2-Clause
 ; The serial kernels, in general registers. A round is three steps of five instructions, with a
 ; chain of three through them; rounds.inc explains the steps and the renaming of words.
 ;

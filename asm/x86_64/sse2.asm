@@ -1,3 +1,4 @@
+; SPDX-License-Identifier: Apache-2.0 OR BSD-2-Clause
 ; The SSE2 back end: up to 12 blocks a pass.
 ;
 ;     xmm0 to xmm3    round keys and temporaries

@@ -1,4 +1,5 @@
-; The System V calling convention, which elf.inc and macho.inc share.
+; SPDX-License-Identifier: Apache-2.0 OR BSD-2-Clause
+; The System V calling convention, which elf.inc, linux.inc and macho.inc share.
 
 %define FOURTH_ARGUMENT rcx
 

@@ -1,3 +1,4 @@
+; SPDX-License-Identifier: Apache-2.0 OR BSD-2-Clause
 ; One spelling for vector instructions at every width. The including file sets VECTOR_BYTES:
 ; 16 is SSE's two-operand encoding, 32 is AVX2, and 64 is AVX-512. At 32 it may also define AVX512,
 ; for that extension's instructions on the narrower registers.

@@ -1,3 +1,4 @@
+; SPDX-License-Identifier: Apache-2.0 OR BSD-2-Clause
 ; XTS, both ways.
 ;
 ; Tweaks are kept as groups, like the blocks that they mask. Multiplying LANES tweaks by x^LANES is

@@ -1,3 +1,4 @@
+; SPDX-License-Identifier: Apache-2.0 OR BSD-2-Clause
 ; XTS on many sectors, from the pieces in xts.inc. Passes run on across the ends of sectors, which
 ; fall between groups, so that even short sectors fill them.
 ;

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 OR BSD-2-Clause */
 /* What an architecture's tables are made from. A kernel's name is lea_<back end>_<work>. */
 #ifndef LEA_BACKENDS_H
 #define LEA_BACKENDS_H

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 OR BSD-2-Clause */
 /* Byte order, XOR and wiping: independent of the host's endianness and of alignment. */
 #ifndef LEA_BYTES_H
 #define LEA_BYTES_H
@@ -6,7 +7,7 @@
 #include <stdint.h>
 #include <string.h>
 
-#define LEA_32_BIT (UINTPTR_MAX == UINT32_MAX)
+#define LEA_32_BIT (__SIZEOF_POINTER__ == 4)
 
 #if __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
 #define LEA_LITTLE(bits, x) (x)

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 OR BSD-2-Clause */
 #include "cipher/key.h"
 
 #include "cipher/bytes.h"

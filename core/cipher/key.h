@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 OR BSD-2-Clause */
 /* The LEA key schedule (KS X 3246, ISO/IEC 29192-2). */
 #ifndef LEA_KEY_H
 #define LEA_KEY_H

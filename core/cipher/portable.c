@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 OR BSD-2-Clause */
 /* The kernels in plain C, a block at a time: the reference for the others, and the fallback. */
 #include "cipher/backends.h"
 #include "cipher/bytes.h"

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 OR BSD-2-Clause */
 /*
  * The copies of secrets that C can't name: in registers, and where the compiler spilled them.
  * They must go before each call returns, since the context may be freed on another thread.
@@ -32,8 +33,11 @@ static inline void lea_clear_spills(void)
     lea_clear_stack(LEA_SPILL_SIZE);
 }
 
-/* Marks a function that computes on secrets, so that its frame lies below its caller's. */
-#define LEA_SPILLS __attribute__((noinline))
+/*
+ * Marks a function that computes on secrets, so that its frame lies below its caller's. The
+ * attribute has its long spelling because Linux defines the short one as a macro.
+ */
+#define LEA_SPILLS __attribute__((__noinline__))
 
 /* memcpy, without the C library's: that one may use registers which compiled code never clears. */
 void lea_copy_secret(void *to, const void *from, size_t size);

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 OR BSD-2-Clause */
 /* 32-bit rotations, defined for any count. */
 #ifndef LEA_ROTATE_H
 #define LEA_ROTATE_H

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 OR BSD-2-Clause */
 /* What the processor, the operating system and the user together allow the kernels to use. */
 #ifndef LEA_CPU_H
 #define LEA_CPU_H

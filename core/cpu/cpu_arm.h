@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 OR BSD-2-Clause */
 /* The features of 32-bit and 64-bit Arm processors. */
 #ifndef LEA_CPU_ARM_H
 #define LEA_CPU_ARM_H

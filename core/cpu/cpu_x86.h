@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 OR BSD-2-Clause */
 /* The x86-64 feature rules, apart from the probing so that tests can make up processors. */
 #ifndef LEA_CPU_X86_H
 #define LEA_CPU_X86_H

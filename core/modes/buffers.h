@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 OR BSD-2-Clause */
 /* What the modes share in handling their callers' buffers. */
 #ifndef LEA_MODES_BUFFERS_H
 #define LEA_MODES_BUFFERS_H

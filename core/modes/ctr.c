@@ -1,27 +1,13 @@
 #include "modes/ctr.h"
 
 #include "modes/buffers.h"
-
-/* The counter is public, so code here may branch on it. */
+#include "modes/counter.h"
 
 /*
  * A message up to this size gets the keystream of a partial last block from the same pass as the
  * rest. Beyond it, a detour through a buffer would cost more than that block does alone.
  */
 #define SHORT_SIZE (48 * LEA_BLOCK_SIZE)
-
-/* Adds one to a big-endian number of `size` bytes, wrapping. */
-static void increment(uint8_t *number, size_t size)
-{
-    while (size != 0 && ++number[size - 1] == 0)
-        size--;
-}
-
-static void decrement(uint8_t *number, size_t size)
-{
-    while (size != 0 && number[size - 1]-- == 0)
-        size--;
-}
 
 void lea_ctr_set_key(struct lea_ctr *ctr, const struct lea_backend *backend, const uint8_t *key,
                      size_t size)
@@ -40,34 +26,21 @@ void lea_ctr_start(struct lea_ctr *ctr, const uint8_t *counter)
 static void begin_block(struct lea_ctr *ctr)
 {
     ctr->backend->encrypt_block(&ctr->key, ctr->keystream, ctr->counter);
-    increment(ctr->counter, LEA_BLOCK_SIZE);
+    lea_increment(ctr->counter, LEA_BLOCK_SIZE);
 }
 
 void lea_ctr_resume(struct lea_ctr *ctr, size_t offset)
 {
     ctr->offset = offset;
     if (offset != 0) {
-        decrement(ctr->counter, LEA_BLOCK_SIZE);
+        lea_decrement(ctr->counter, LEA_BLOCK_SIZE);
         begin_block(ctr);
     }
 }
 
-/* At least one block. The kernel counts in 32 bits, so it is stopped wherever those carry. */
 static void crypt_blocks(struct lea_ctr *ctr, uint8_t *out, const uint8_t *in, size_t blocks)
 {
-    const size_t upper_size = LEA_BLOCK_SIZE - sizeof(uint32_t);
-
-    do {
-        const uint64_t until_carry = (UINT64_C(1) << 32) - lea_load_be32(ctr->counter + upper_size);
-        const size_t run = blocks < until_carry ? blocks : (size_t)until_carry;
-
-        ctr->backend->ctr32(&ctr->key, out, in, run, ctr->counter);
-        if (run == until_carry)
-            increment(ctr->counter, upper_size);
-        out += run * LEA_BLOCK_SIZE;
-        in += run * LEA_BLOCK_SIZE;
-        blocks -= run;
-    } while (blocks != 0);
+    lea_ctr128(ctr->backend, &ctr->key, out, in, blocks, ctr->counter);
 }
 
 /* From a block's start to the middle of a later one, whose keystream is kept. */

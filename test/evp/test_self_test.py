@@ -21,8 +21,9 @@ on_x86 = pytest.mark.skipif(platform.machine() != "x86_64", reason="it patches x
 
 KNOWN_ANSWERS = {
     name: int(checksum, 16)
+    for file in ("core/cipher/known_answers.c", "provider/self_test.c")
     for name, checksum in re.findall(
-        r'\{"(LEA-[^"]+)", \w+, \d+, (0x\w+)\}', (ROOT / "provider" / "self_test.c").read_text()
+        r'\{\s*"(LEA-[^"]+)",\s+\w+,\s+\d+,\s+(0x\w+)\}', (ROOT / file).read_text()
     )
 }
 
@@ -51,7 +52,7 @@ def expected_output(oracle, name):
 
 
 def test_the_known_answers_come_from_cryptopp(oracle):
-    assert len(KNOWN_ANSWERS) >= 8
+    assert len(KNOWN_ANSWERS) >= 9
     derived = {
         name: hex(checksum(expected_output(oracle, name).ljust(len(PATTERN) + BLOCK, b"\0")))
         for name in KNOWN_ANSWERS

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: Apache-2.0 OR BSD-2-Clause */
+/* The self-test of a back end's kernels. */
+#ifndef LEA_KNOWN_ANSWERS_H
+#define LEA_KNOWN_ANSWERS_H
+
+#include <stdbool.h>
+
+#include "cipher/kernels.h"
+
+#define LEA_TRIAL_SIZE ((size_t)4096)
+
+/* The caller provides this, since it is too large for a stack in Linux. Nothing in it is secret. */
+struct lea_trial {
+    const struct lea_backend *backend;
+    size_t key_size;
+    uint8_t pattern[8 * LEA_BLOCK_SIZE]; /* the text's start, for keys, IVs and AAD */
+    uint8_t text[LEA_TRIAL_SIZE];
+    uint8_t tag[LEA_BLOCK_SIZE]; /* zeros, but for a MAC */
+    struct lea_key key;
+};
+
+struct lea_known_answer {
+    const char *name;
+    void (*run)(struct lea_trial *trial, bool encrypting);
+    size_t key_size;
+    uint64_t checksum; /* of the ciphertext and the tag */
+};
+
+/* Sets `trial` up, and tries every kernel. Returns the name of the test that failed, or NULL. */
+const char *lea_find_wrong_kernel(struct lea_trial *trial, const struct lea_backend *backend);
+
+/* One more test, on a trial that has passed all so far. */
+bool lea_trial_passes(struct lea_trial *trial, const struct lea_known_answer *answer);
+
+#endif

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: Apache-2.0 OR BSD-2-Clause */
+/* CTR's counter: the whole block, big-endian. It is public, so code may branch on it. */
+#ifndef LEA_COUNTER_H
+#define LEA_COUNTER_H
+
+#include "cipher/bytes.h"
+#include "cipher/kernels.h"
+
+/* Adds one to a big-endian number of `size` bytes, wrapping. */
+static inline void lea_increment(uint8_t *number, size_t size)
+{
+    while (size != 0 && ++number[size - 1] == 0)
+        size--;
+}
+
+static inline void lea_decrement(uint8_t *number, size_t size)
+{
+    while (size != 0 && number[size - 1]-- == 0)
+        size--;
+}
+
+/* At least one block. The kernel counts in 32 bits, so it is stopped wherever those carry. */
+static inline void lea_ctr128(const struct lea_backend *backend, const struct lea_key *key,
+                              uint8_t *out, const uint8_t *in, size_t blocks,
+                              uint8_t counter[LEA_BLOCK_SIZE])
+{
+    const size_t upper_size = LEA_BLOCK_SIZE - sizeof(uint32_t);
+
+    do {
+        const uint64_t until_carry = (UINT64_C(1) << 32) - lea_load_be32(counter + upper_size);
+        const size_t run = blocks < until_carry ? blocks : (size_t)until_carry;
+
+        backend->ctr32(key, out, in, run, counter);
+        if (run == until_carry)
+            lea_increment(counter, upper_size);
+        out += run * LEA_BLOCK_SIZE;
+        in += run * LEA_BLOCK_SIZE;
+        blocks -= run;
+    } while (blocks != 0);
+}
+
+#endif

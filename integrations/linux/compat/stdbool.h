@@ -1,0 +1,3 @@
+/* SPDX-License-Identifier: Apache-2.0 OR BSD-2-Clause */
+/* For the core, in place of the C library's. */
+#include <linux/types.h>

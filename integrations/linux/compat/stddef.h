@@ -1,0 +1,4 @@
+/* SPDX-License-Identifier: Apache-2.0 OR BSD-2-Clause */
+/* For the core, in place of the C library's. */
+#include <linux/stddef.h>
+#include <linux/types.h>
