@@ -59,7 +59,7 @@ def test_every_length_and_number_of_pieces(evp, oracle, algorithm):
 
 
 def test_every_order_of_calls_ends_as_for_aes(evp):
-    """Each call at most once. LEA refuses what AES takes but ignores: AAD or a tag after the text."""
+    """Each call at most once. LEA refuses what AES ignores: AAD or a tag after the text."""
 
     def play(algorithm, direction, order):
         keyed = Cipher("SIV", 128, algorithm).keyed()

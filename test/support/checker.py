@@ -98,8 +98,8 @@ ARM_FAULTS = {
     "secret_on_stack": FAULTS["secret_on_stack"],
 }
 
-# The addresses are those of test/core/checker/bochs/image.ld. The image goes in pieces because Bochs
-# keeps memory in scattered blocks, and misplaces whatever part of a file is past the first.
+# The addresses are those of test/core/checker/bochs/image.ld. The image goes in pieces because
+# Bochs keeps memory in scattered blocks, and misplaces whatever part of a file is past the first.
 BOCHSRC = """\
 megs: 32
 cpu: model={model}, reset_on_triple_fault=0
