@@ -31,9 +31,9 @@ class Machine:
 def _cpu() -> str:
     listing = Path("/proc/cpuinfo").read_text()
     fields: dict[str, str] = dict(re.findall(r"^(.+?)\s*: (.*)$", listing, re.MULTILINE))
-    if "cpu algorithm" not in fields:
+    if "cpu family" not in fields:
         return fields.get("model name", platform.machine())
-    return f"{fields['model name']} (algorithm {fields['cpu algorithm']}, model {fields['model']})"
+    return f"{fields['model name']} (family {fields['cpu family']}, model {fields['model']})"
 
 
 def survey(target: Target) -> Machine:

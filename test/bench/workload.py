@@ -22,7 +22,7 @@ OPERATIONS = [(mode, direction) for mode in TABLE.values() for direction in mode
 class Workload:
     """One kind of message, processed in place again and again."""
 
-    library: str  # "evp", "cryptopp" or "limit"
+    library: str  # "evp", "linux" (the kernel module), "cryptopp" or "limit"
     name: str  # the cipher's, as OpenSSL spells it, or the loop's
     size: int = 0
     setting: str = NATIVE  # chooses the worker process, and so OPENSSL_ia32cap

@@ -47,6 +47,7 @@ class Goal:
     unit: int = 0
     kernels: str = "avx2"
     binds: tuple[int, ...] = KEY_BITS  # the key sizes that the verdict is about
+    library: str = "evp"
 
 
 GOALS = [
@@ -61,6 +62,10 @@ GOALS = [
     Goal("XTS", "decrypt", 512, 0.52, 0.65),
     Goal("XTS", "encrypt", 64 * KIB, 0.78, 0.87, unit=512),
     Goal("XTS", "decrypt", 64 * KIB, 0.78, 0.87, unit=512),
+    Goal("XTS", "encrypt", 4 * KIB, 0.83, None, binds=(256,), library="linux"),
+    Goal("XTS", "decrypt", 4 * KIB, 0.83, None, binds=(256,), library="linux"),
+    Goal("XTS", "encrypt", 512, 0.62, None, binds=(256,), library="linux"),
+    Goal("XTS", "decrypt", 512, 0.62, None, binds=(256,), library="linux"),
     Goal("GCM", "encrypt", BULK, 0.73, 0.82),
     Goal("GCM", "decrypt", BULK, 0.73, 0.82),
     Goal("CFB", "decrypt", BULK, 0.80, None),
@@ -87,7 +92,11 @@ def verdict(goal: Goal, shares: dict[int, float]) -> str:
 
 def _row(goal: Goal, backend: str) -> Row:
     ours = {
-        bits: replace(lea(bits, goal.mode, goal.size, backend, goal.direction), unit=goal.unit)
+        bits: replace(
+            lea(bits, goal.mode, goal.size, backend, goal.direction),
+            unit=goal.unit,
+            library=goal.library,
+        )
         for bits in KEY_BITS
     }
     theirs = {bits: goal.against(bits, goal.mode, ours[bits]) for bits in KEY_BITS}
@@ -103,7 +112,8 @@ def _row(goal: Goal, backend: str) -> Row:
         ]
 
     units = f" of {goal.unit} B units" if goal.unit else ""
-    label = f"{goal.mode} {goal.direction}, {size_label(goal.size)}{units}, {goal.kernels}"
+    where = ", lea.ko" if goal.library == "linux" else ""
+    label = f"{goal.mode} {goal.direction}, {size_label(goal.size)}{units}{where}, {goal.kernels}"
     return Row(label, [*ours.values(), *(each.workload for each in theirs.values())], cells)
 
 

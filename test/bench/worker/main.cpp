@@ -54,6 +54,8 @@ entry read_entry()
         return {text, new_evp_workload(what)};
     if (library == "cryptopp")
         return {text, new_cryptopp_workload(what)};
+    if (library == "linux")
+        return {text, new_linux_workload(what)};
     if (library == "limit")
         return {text, new_limit_workload(what)};
     die("no such library");

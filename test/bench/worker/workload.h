@@ -1,4 +1,4 @@
-/* Something to time, and the three libraries that supply it. */
+/* Something to time, and the libraries that supply it. */
 #ifndef LEA_BENCH_WORKLOAD_H
 #define LEA_BENCH_WORKLOAD_H
 
@@ -44,6 +44,7 @@ struct workload {
 
 std::unique_ptr<workload> new_evp_workload(const description &what);
 std::unique_ptr<workload> new_cryptopp_workload(const description &what);
+std::unique_ptr<workload> new_linux_workload(const description &what);
 std::unique_ptr<workload> new_limit_workload(const description &what);
 
 #endif
