@@ -12,11 +12,16 @@ endfunction()
 function(add_debian_documents root package)
   set(folder "${root}/usr/share/doc/${package}")
   string(TIMESTAMP year "%Y" UTC)
-  write_document("${folder}/copyright" "Copyright ${year} The ${CPACK_PACKAGE_NAME} project
+  set(copyright "Copyright ${year} The ${CPACK_PACKAGE_NAME} project
 
 Licensed under the Apache License, Version 2.0, whose text is in
 /usr/share/common-licenses/Apache-2.0.
 ")
+  if(package MATCHES "-dkms$")
+    file(READ "${CPACK_LEA_LICENSE}.BSD-2-Clause" bsd)
+    string(APPEND copyright "\nThe module is also offered under this licence:\n\n${bsd}")
+  endif()
+  write_document("${folder}/copyright" "${copyright}")
   string(TIMESTAMP date "%a, %d %b %Y %H:%M:%S +0000" UTC)
   set(version ${CPACK_PACKAGE_VERSION}-${CPACK_DEBIAN_PACKAGE_RELEASE})
   write_document("${folder}/changelog.Debian" "${package} (${version}) unstable; urgency=medium

@@ -1,4 +1,5 @@
 # `cpack` makes a .deb and an .rpm of the provider, and of the disk tools if they were built.
+# It also makes a .deb of the kernel module's sources, for DKMS.
 if(CMAKE_VERSION VERSION_LESS 3.19)
   message(STATUS "Not making packages: they need CMake 3.19")
   return()
@@ -30,6 +31,7 @@ set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
     OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
 set(CPACK_VERBATIM_VARIABLES ON)
 set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/PackageLayout.cmake)
+set(CPACK_PROJECT_CONFIG_FILE ${CMAKE_CURRENT_LIST_DIR}/PackageKinds.cmake)
 set(CPACK_SOURCE_IGNORE_FILES "/\\.git/" "^${PROJECT_SOURCE_DIR}/build[^/]*/")
 
 set(CPACK_COMPONENTS_ALL provider)
@@ -79,6 +81,21 @@ with LEA, on a kernel that does not have that cipher.")
   set(CPACK_RPM_DISK_PACKAGE_SUMMARY "Disk tools for the LEA block cipher")
   list(JOIN deb_needs ", " CPACK_DEBIAN_DISK_PACKAGE_DEPENDS)
   list(JOIN rpm_needs ", " CPACK_RPM_DISK_PACKAGE_REQUIRES)
+endif()
+
+get_property(dkms_control_files GLOBAL PROPERTY LEA_DKMS_CONTROL_FILES)
+if(dkms_control_files AND LEA_ARCH MATCHES "^(X86_64|AARCH64)$")
+  list(APPEND CPACK_COMPONENTS_ALL dkms)
+  set(CPACK_COMPONENT_DKMS_DESCRIPTION
+      "DKMS builds this module for each kernel whose headers are installed. It
+gives Linux the LEA block cipher, for cryptsetup, crypttab and the root.")
+  set(CPACK_DEBIAN_DKMS_PACKAGE_SECTION kernel)
+  set(CPACK_DEBIAN_DKMS_PACKAGE_SHLIBDEPS OFF)
+  set(CPACK_DEBIAN_DKMS_PACKAGE_CONTROL_EXTRA ${dkms_control_files})
+  set(CPACK_DEBIAN_DKMS_PACKAGE_DEPENDS "dkms, kmod")
+  if(LEA_ARCH STREQUAL "X86_64")
+    string(APPEND CPACK_DEBIAN_DKMS_PACKAGE_DEPENDS ", nasm")
+  endif()
 endif()
 
 # For PackageLayout.cmake, which sees only variables that begin with CPACK_.

@@ -23,3 +23,5 @@ lea_install_for_dkms(asm/x86_64 asm/x86_64 abi.inc avx2.asm avx512.asm avx512_ha
 lea_install_for_dkms(asm/aarch64 asm/aarch64 abi.inc elf.inc vector.inc)
 lea_install_for_dkms(asm/neon asm/neon cbc.inc ctr.inc ecb.inc kernels.S key.inc passes.inc
                      rounds.inc scalar.S xts.inc)
+
+add_subdirectory(packaging)

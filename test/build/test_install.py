@@ -25,6 +25,24 @@ def files_under(root):
     return {f"/{path.relative_to(root)}" for path in root.rglob("*") if path.is_file()}
 
 
+def test_the_kernel_module_is_installed_only_on_request(target, tmp_path):
+    install(target, target.build_dir, tmp_path / "dkms", "dkms", "--prefix=/opt/lea")
+    (tree,) = tmp_path.glob("dkms/usr/src/*")
+    script = '. "$0"; echo "$PACKAGE_NAME-$PACKAGE_VERSION ${BUILT_MODULE_NAME[0]} $AUTOINSTALL"'
+    settings = target.run("bash", "-c", script, tree / "dkms.conf", text=True).stdout
+    assert settings == f"{tree.name} lea yes\n"
+    files = files_under(tmp_path / "dkms")
+    assert {name for name in files if not name.startswith("/usr/src/")} == {
+        "/usr/lib/dracut/modules.d/90lea/module-setup.sh",
+        "/usr/libexec/lea-boot-check",
+        "/usr/share/initramfs-tools/hooks/lea",
+    }
+
+    target.with_env(DESTDIR=tmp_path / "default").run("cmake", "--install", target.build_dir)
+    assert files_under(tmp_path / "default").isdisjoint(files)
+    assert not (tmp_path / "default/usr/src").exists()
+
+
 def test_prefix_moves_everything_but_the_module(target, tmp_path):
     need("lowdown")
     install(target, target.build_dir, tmp_path, "provider", "--prefix=/opt/lea")

@@ -6,12 +6,14 @@ import re
 import pytest
 
 from support.sandbox import sandbox
+from support.target import MACHINE
 from support.tools import need
 from support.volumes import CHEAP_PBKDF, disk_tool
 
 pytestmark = pytest.mark.slow
 
 PROVIDER, DISK = "openssl-provider-lea", "openssl-provider-lea-disk"
+DKMS = "openssl-provider-lea-dkms"
 
 USE_THE_PROVIDER = """
 seq 1000 > file
@@ -98,13 +100,14 @@ def use_everything(machine, prefix):
 
 
 def make_packages(machine, folder, suffix):
-    """Runs plain `cpack`, and returns the provider's package and the disk tools'."""
+    """Runs plain `cpack`, and returns the provider's package, the disk tools', and any for DKMS."""
     for tool in ("cpack", "dpkg-shlibdeps", "rpmbuild"):
         need(tool)
     script = 'cd "$1"; rm -f ./*.deb ./*.rpm; umask 077; cpack; cp ./*.deb ./*.rpm "$2"'
     shell(machine, script, machine.build_dir, folder)
-    provider, disk = sorted(folder.glob(f"*.{suffix}"), key=lambda path: DISK in path.name)
-    return provider, disk
+    return sorted(
+        folder.glob(f"*.{suffix}"), key=lambda path: (DKMS in path.name, DISK in path.name)
+    )
 
 
 def nbdkit_version(target):
@@ -122,8 +125,8 @@ def test_cmake_install(machine):
 
 
 def test_debs(machine, tmp_path):
-    provider, disk = make_packages(machine, tmp_path, "deb")
-    report = machine.run(need("lintian"), "--allow-root", provider, disk, check=False, text=True)
+    provider, disk, dkms = packages = make_packages(machine, tmp_path, "deb")
+    report = machine.run(need("lintian"), "--allow-root", *packages, check=False, text=True)
     assert report.returncode == 0, report.stdout + report.stderr
     assert "non-standard-dir-perm" not in report.stdout
 
@@ -131,6 +134,7 @@ def test_debs(machine, tmp_path):
         return machine.run("dpkg-deb", "-f", package, "Depends", text=True).stdout.strip()
 
     assert re.fullmatch(r"libc6 \(>= [\d.]+\)", depends(provider))
+    assert depends(dkms) == "dkms, kmod" + (", nasm" if MACHINE == "x86_64" else "")
     version = nbdkit_version(machine)
     pin = {f"nbdkit (>= {version})", f"nbdkit (<< {version}.0~)"}
     assert {*pin, "cryptsetup-bin", "libnbd-bin"} <= set(depends(disk).split(", "))
