@@ -15,7 +15,9 @@
     "Stock cryptsetup, and so an initramfs or a rescue system, can't be relied on to open\n"       \
     "an LEA keyslot, even on a kernel with LEA. lea-cryptsetup and lea-mount can."
 #define TO_AES "`lea-cryptsetup luksConvertKey DEVICE` turns a passphrase's keyslot into AES."
-#define NO_KERNEL_LEA "this kernel has no LEA (if it is a module, load it with modprobe)"
+#define NO_KERNEL_LEA                                                                              \
+    "this kernel has no LEA. Install the module openssl-provider-lea-dkms and run\n"               \
+    "`modprobe lea`: see kernel-module.md in the manual.\n"
 
 bool allows_lea_keyslots(const struct command *command)
 {
@@ -95,14 +97,13 @@ static void check_reencrypt(const struct command *command, const struct action *
             "First run `lea-cryptsetup reencrypt DEVICE` once more. Nothing was changed.");
     /* cryptsetup would find this out after marking the header as unusable, or as in progress. */
     if (lea_data && (header->version == 1 || asks_for_luks1(command)) && !kernel_has_lea())
-        fail(EXIT_REFUSED,
-             "cryptsetup re-encrypts LUKS1 through dm-crypt, and\n" NO_KERNEL_LEA ".\n"
-             "LUKS2 needs no kernel: encrypt with --type luks2, or first run\n"
-             "`lea-cryptsetup convert --type luks2 DEVICE`. Nothing was changed.");
+        fail(EXIT_REFUSED, "cryptsetup re-encrypts LUKS1 through dm-crypt, and\n" NO_KERNEL_LEA
+                           "LUKS2 needs no kernel: encrypt with --type luks2, or first run\n"
+                           "`lea-cryptsetup convert --type luks2 DEVICE`. Nothing was changed.");
     if (lea_data && is_online && !kernel_has_lea())
         fail(EXIT_REFUSED,
-             "re-encrypting an active volume needs dm-crypt, and\n" NO_KERNEL_LEA ".\n"
-             "Unmount and close it, and give only its device. Nothing was changed.");
+             "re-encrypting an active volume needs dm-crypt, and\n" NO_KERNEL_LEA
+             "Or unmount and close it, and give only its device. Nothing was changed.");
     if (header->version == 2 && (header->lea_keyslots & keyslots_to_copy(command, header)) != 0 &&
         !allows_lea_keyslots(command))
         fail(EXIT_REFUSED,
@@ -156,6 +157,6 @@ void preflight(const struct command *command, const struct action *action,
     /* Not a refusal: dm-crypt can load a module that we can't. */
     if (action->effect == EFFECT_ACTIVATES && (header->lea_data || lea_is_named_by(cipher)) &&
         !kernel_has_lea())
-        warn(NO_KERNEL_LEA ",\nso dm-crypt can't open this volume. "
+        warn(NO_KERNEL_LEA "Without it dm-crypt can't open this volume, but\n"
                            "`lea-mount DEVICE DIR` mounts it on any kernel.");
 }

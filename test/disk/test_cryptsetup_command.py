@@ -266,7 +266,8 @@ def test_a_kernel_without_lea_is_explained(volume, line, advice):
     with volume.unchanged():
         result = run_line(volume, f"{line} -q -d v.key")
     assert result.returncode != 0
-    assert "this kernel has no LEA" in result.stderr.decode()
+    for words in ("this kernel has no LEA", "openssl-provider-lea-dkms", "kernel-module.md"):
+        assert words in result.stderr.decode()
     assert advice in result.stderr.decode()
 
 
