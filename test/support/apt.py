@@ -28,17 +28,20 @@ def unpack(
     architecture: str | None = None,
     depends: bool = False,
     release: str | None = None,
+    following: str | None = None,
 ) -> Path:
     """A root folder with these packages' files, and with `depends` all that they depend on.
 
     It is cached as `name`: choose another when the list changes. `release` is one of Debian's,
-    such as "trixie", in place of this machine's.
+    such as "trixie", in place of this machine's. `following` is a regular expression, which adds
+    only the dependencies whose names it matches.
     """
 
     def fill(folder: Path) -> None:
         with _private_apt("deb", architecture, release) as (apt_get, scratch):
             fetch = ["install", "--download-only", "--no-install-recommends", "--yes"]
-            _download([*apt_get, *(fetch if depends else ["download"]), *packages], scratch)
+            wanted = _follow(apt_get, packages, following, scratch) if following else packages
+            _download([*apt_get, *(fetch if depends else ["download"]), *wanted], scratch)
             for package in scratch.rglob("*.deb"):
                 _run(["dpkg-deb", "--extract", str(package), str(folder)], scratch)
 
@@ -77,6 +80,15 @@ def bootstrap(name: str, packages: list[str], release: str) -> Path:
             _run(["unshare", "--mount", "env", "INITRD=No", *command], scratch)
 
     return cached(name, fill)
+
+
+def _follow(apt_get: list[str], packages: list[str], names: str, scratch: Path) -> list[str]:
+    found = list(packages)
+    for package in found:  # grows
+        listing = _run(["apt-cache", *apt_get[1:], "depends", package], scratch)
+        needed = set(re.findall(r"Depends: (\S+)", listing)) - set(found)
+        found += sorted(each for each in needed if re.fullmatch(names, each))
+    return found
 
 
 def _download(command: list[str], scratch: Path) -> None:

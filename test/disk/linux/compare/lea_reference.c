@@ -1,10 +1,9 @@
 /*
  * The bare LEA block cipher, as a module for the test's guest kernel. The kernel's own templates
- * supply XTS, CBC and ESSIV. It follows the standard word by word and shares nothing with the
- * provider, so that a mistake in one can't hide in the other.
+ * supply the modes. It follows the standard word by word and shares nothing with the
+ * product, so that a mistake in one can't hide in the other.
  *
- * The crypto API is open only to modules that may be used under the GPL, so this file may be.
- * SPDX-License-Identifier: Apache-2.0 OR GPL-2.0-only
+ * SPDX-License-Identifier: Apache-2.0 OR BSD-2-Clause
  */
 #include <crypto/algapi.h>
 #include <linux/bitops.h>
@@ -95,8 +94,8 @@ static void decrypt(struct crypto_tfm *tfm, u8 *out, const u8 *in)
 }
 
 static struct crypto_alg lea = {
-    .cra_name = "lea",
-    .cra_driver_name = "lea-test",
+    .cra_name = "reference",
+    .cra_driver_name = "reference-generic",
     .cra_flags = CRYPTO_ALG_TYPE_CIPHER,
     .cra_blocksize = 16,
     .cra_ctxsize = sizeof(struct schedule),
@@ -115,4 +114,4 @@ static int __init add_lea(void)
 module_init(add_lea);
 
 MODULE_DESCRIPTION("The LEA block cipher, for tests");
-MODULE_LICENSE("GPL and additional rights");
+MODULE_LICENSE("Dual BSD/GPL");

@@ -1,0 +1,1 @@
+"""Builds the kernel module for Debian's kernels, and runs it in them."""

@@ -1,0 +1,78 @@
+"""In stock kernels, the module agrees with their templates over an independent cipher."""
+
+import re
+
+import pytest
+
+from linux import kernels
+from linux.guest import HERE, Guest
+from linux.kbuild import build, build_lea
+from support.binary import functions
+from support.target import MACHINE
+
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(MACHINE != "x86_64", reason="the kernels' compilers are for x86-64"),
+]
+
+# This makes the kernel rewrite every return, and the padding before every function.
+CALL_DEPTH_TRACKING = "retbleed=stuff spectre_v2=retpoline"
+GUESTS = [
+    (kernels.OLDEST, "max", "", "avx2"),
+    (kernels.WITHOUT_IBT, "qemu64", "", "sse2"),
+    (kernels.NEWEST, "Skylake-Client", CALL_DEPTH_TRACKING, "avx2"),
+    (kernels.OLD_ARM64, "cortex-a53", "", "neon"),
+    (kernels.NEWEST_ARM64, "cortex-a53", "", "neon"),
+]
+AGREEMENT = re.compile(r"(\S+) is (\S+) and agrees: (\d+) accepted, (\d+) without SIMD")
+CIPHER_KERNEL = re.compile(r"lea_(scalar|sse2|portable)_\w+")
+ENTRY_SIZES = {0xE8: 5, 0xF3: 4}  # by the first byte: the compiler's tracing call, or our endbr64
+RETURN = 0xC3
+
+
+@pytest.mark.parametrize(
+    ("kernel", "cpu", "options", "backend"), GUESTS, ids=[f"{row[0]}-{row[3]}" for row in GUESTS]
+)
+def test_each_mode_loads_on_demand_and_agrees(target, tmp_path, kernel, cpu, options, backend):
+    guest = Guest(target, kernel, tmp_path)
+    guest.add_modules(build_lea(target, kernel).modules)
+    guest.add_modules(build(target, kernel, HERE / "compare", "compare").modules)
+    guest.add_stock_modules(["ecb", "cbc", "ctr", "xts", "cts"])
+
+    console = guest.run((HERE / "compare.sh").read_text(), cpu, options)
+
+    assert ("Mitigation: Stuffing" in console) == (options == CALL_DEPTH_TRACKING), console
+    results = AGREEMENT.findall(console)
+    assert [(name, driver) for name, driver, _, _ in results] == [
+        *((f"{mode}(lea)", f"{mode}-lea-{backend}") for mode in ("ecb", "cbc", "ctr", "xts")),
+        ("cts(cbc(lea))", f"cts(cbc-lea-{backend})"),
+        ("ecb(lea-scalar)", "ecb(lea-scalar)"),
+        ("ecb(lea)", f"ecb-lea-{backend}"),
+    ], console
+    for _, _, accepted, without_simd in results[:-1]:
+        assert int(accepted) > 800, console
+        # There, SIMD is allowed wherever a skcipher may be called.
+        assert int(without_simd) > 200 or kernel == kernels.NEWEST_ARM64, console
+
+
+def test_a_broken_kernel_stops_the_module_from_registering(target, tmp_path):
+    """Each kernel and subroutine for SSE2 or none is made to return at once, in a copy."""
+    (module,) = build_lea(target, kernels.WITHOUT_IBT).modules
+    code = module.read_bytes()
+    starts = {
+        name: each.offset
+        for name, each in functions(module).items()
+        if CIPHER_KERNEL.fullmatch(name)
+    }
+    guest = Guest(target, kernels.WITHOUT_IBT, tmp_path)
+    guest.add_modules([module])
+    for name, start in starts.items():
+        at = start + ENTRY_SIZES.get(code[start], 0)
+        guest.add(f"broken/{name}", code[:at] + bytes([RETURN]) + code[at + 1 :])
+
+    console = guest.run((HERE / "refuse.sh").read_text(), "qemu64")
+
+    assert len(starts) > 20
+    assert sorted(re.findall(r"(\w+) is refused", console)) == sorted(starts), console
+    for backend in ("sse2", "portable"):
+        assert re.search(rf"lea: the self-test of LEA-\S+ failed on the {backend} back", console)
