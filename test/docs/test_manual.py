@@ -131,7 +131,8 @@ def applies(cell, mode):
 
 
 def test_every_back_end_and_provider_parameter_is_listed():
-    source = c_source(ROOT / "core/cipher/backends.c", ROOT / "provider/provider.c")
+    files = ["core/cipher/backends.c", "core/cipher/ghashes.c", "provider/provider.c"]
+    source = c_source(*(ROOT / file for file in files))
     names = re.findall(r'(?:LEA_BACKEND\(|LEA_GHASH\("|\((?:OSSL|LEA)_PROV_PARAM_)(\w+)', source)
     documented = {row[0].strip("`") for row in rows("provider-lea.md", "PROVIDER PARAMETERS")}
     assert documented == {name.lower().replace("_", "-") for name in names}
