@@ -11,12 +11,17 @@ add_library(lea_core STATIC
   cipher/residue.c
   modes/backlog.c
   modes/block_mode.c
+  modes/cbc_batch.c
+  modes/cbc_lanes.c
+  modes/cbc_units.c
   modes/ccm.c
   modes/cfb8.c
   modes/ctr.c
+  modes/ctr_batch.c
   modes/cts.c
   modes/feedback.c
   modes/gcm.c
+  modes/gcm_batch.c
   modes/gcm_stream.c
   modes/siv.c
   modes/wrap.c

@@ -2,6 +2,7 @@
 add_library(lea_glue STATIC
   algorithms.c
   ciphers/block.c
+  ciphers/cbc.c
   ciphers/ccm.c
   ciphers/context.c
   ciphers/ctr.c
@@ -9,8 +10,10 @@ add_library(lea_glue STATIC
   ciphers/dispatch.c
   ciphers/feedback.c
   ciphers/gcm.c
+  ciphers/gcm_pipeline.c
   ciphers/gcm_stream.c
   ciphers/gcm_tls.c
+  ciphers/pipeline.c
   ciphers/settings.c
   ciphers/siv.c
   ciphers/tls_header.c

@@ -2,6 +2,7 @@
 
 #include "ciphers/context.h"
 #include "ciphers/dispatch.h"
+#include "ciphers/pipeline.h"
 #include "ciphers/settings.h"
 #include "lea/names.h"
 
@@ -10,37 +11,46 @@
 #define CBC_ALIASES(bits) ":LEA" #bits ":" LEA_OID_##bits##_CBC
 #define GCM_ALIASES(bits) ":" LEA_OID_##bits##_GCM
 
-/* The mode's name, its family, the family that `openssl enc` gets, and its other names. */
-#define MODES(MODE, ROW)                                                                           \
-    MODE(ROW, "ECB", ecb, ecb, NO_ALIASES)                                                         \
-    MODE(ROW, "CBC", cbc, cbc, CBC_ALIASES)                                                        \
-    MODE(ROW, "CBC-CTS", cts, cts, NO_ALIASES)                                                     \
-    MODE(ROW, "CTR", ctr, ctr, NO_ALIASES)                                                         \
-    MODE(ROW, "CFB", cfb, cfb, NO_ALIASES)                                                         \
-    MODE(ROW, "CFB8", cfb8, cfb8, NO_ALIASES)                                                      \
-    MODE(ROW, "OFB", ofb, ofb, NO_ALIASES)                                                         \
-    MODE(ROW, "XTS", xts, xts_stream, NO_ALIASES)                                                  \
-    MODE(ROW, "XTS-STREAM", xts_stream, xts_stream, NO_ALIASES)                                    \
-    MODE(ROW, "GCM", gcm, gcm, GCM_ALIASES)                                                        \
-    MODE(ROW, "GCM-STREAM", gcm_stream, gcm_stream, NO_ALIASES)                                    \
-    MODE(ROW, "CCM", ccm, ccm, NO_ALIASES)                                                         \
-    MODE(ROW, "SIV", siv, siv, NO_ALIASES)                                                         \
-    MODE(ROW, "WRAP", wrap, wrap, NO_ALIASES)                                                      \
-    MODE(ROW, "WRAP-PAD", wrap_pad, wrap_pad, NO_ALIASES)
+/* What follows the functions that every cipher has. */
+#define NO_PIPELINE()
+#define PIPELINE()                                                                                 \
+    LEA_DISPATCH(CIPHER_PIPELINE_ENCRYPT_INIT, lea_pipeline_encrypt_init),                         \
+        LEA_DISPATCH(CIPHER_PIPELINE_DECRYPT_INIT, lea_pipeline_decrypt_init),                     \
+        LEA_DISPATCH(CIPHER_PIPELINE_UPDATE, lea_pipeline_update),                                 \
+        LEA_DISPATCH(CIPHER_PIPELINE_FINAL, lea_pipeline_final),
 
-#define DECLARE_FAMILY(ROW, mode, family, family_for_enc, ALIASES)                                 \
+/* The mode's name, its family, the family that `openssl enc` gets, and its other names and calls.
+ */
+#define MODES(MODE, ROW)                                                                           \
+    MODE(ROW, "ECB", ecb, ecb, NO_ALIASES, NO_PIPELINE)                                            \
+    MODE(ROW, "CBC", cbc, cbc, CBC_ALIASES, PIPELINE)                                              \
+    MODE(ROW, "CBC-CTS", cts, cts, NO_ALIASES, NO_PIPELINE)                                        \
+    MODE(ROW, "CTR", ctr, ctr, NO_ALIASES, PIPELINE)                                               \
+    MODE(ROW, "CFB", cfb, cfb, NO_ALIASES, NO_PIPELINE)                                            \
+    MODE(ROW, "CFB8", cfb8, cfb8, NO_ALIASES, NO_PIPELINE)                                         \
+    MODE(ROW, "OFB", ofb, ofb, NO_ALIASES, NO_PIPELINE)                                            \
+    MODE(ROW, "XTS", xts, xts_stream, NO_ALIASES, NO_PIPELINE)                                     \
+    MODE(ROW, "XTS-STREAM", xts_stream, xts_stream, NO_ALIASES, NO_PIPELINE)                       \
+    MODE(ROW, "GCM", gcm, gcm, GCM_ALIASES, PIPELINE)                                              \
+    MODE(ROW, "GCM-STREAM", gcm_stream, gcm_stream, NO_ALIASES, NO_PIPELINE)                       \
+    MODE(ROW, "CCM", ccm, ccm, NO_ALIASES, NO_PIPELINE)                                            \
+    MODE(ROW, "SIV", siv, siv, NO_ALIASES, NO_PIPELINE)                                            \
+    MODE(ROW, "WRAP", wrap, wrap, NO_ALIASES, NO_PIPELINE)                                         \
+    MODE(ROW, "WRAP-PAD", wrap_pad, wrap_pad, NO_ALIASES, NO_PIPELINE)
+
+#define DECLARE_FAMILY(ROW, mode, family, family_for_enc, ALIASES, MORE_CALLS)                     \
     extern const struct lea_family lea_##family##_family;
 
 #define CIPHERS(ROW) MODES(KEY_SIZES, ROW)
 
 /* A cipher for each size of one LEA key, in bits. */
-#define KEY_SIZES(ROW, mode, family, family_for_enc, ALIASES)                                      \
-    ROW("LEA-128-" mode ALIASES(128), 128, family, family_for_enc)                                 \
-    ROW("LEA-192-" mode ALIASES(192), 192, family, family_for_enc)                                 \
-    ROW("LEA-256-" mode ALIASES(256), 256, family, family_for_enc)
+#define KEY_SIZES(ROW, mode, family, family_for_enc, ALIASES, MORE_CALLS)                          \
+    ROW("LEA-128-" mode ALIASES(128), 128, family, family_for_enc, MORE_CALLS)                     \
+    ROW("LEA-192-" mode ALIASES(192), 192, family, family_for_enc, MORE_CALLS)                     \
+    ROW("LEA-256-" mode ALIASES(256), 256, family, family_for_enc, MORE_CALLS)
 
 /* OpenSSL calls four functions without a context, so each cipher needs its own of those. */
-#define DEFINE_FUNCTIONS(name, bits, family, family_for_enc)                                       \
+#define DEFINE_FUNCTIONS(name, bits, family, family_for_enc, MORE_CALLS)                           \
     static void *family##_##bits##_new(void *provider)                                             \
     {                                                                                              \
         return lea_context_new(provider, &lea_##family##_family, bits);                            \
@@ -74,13 +84,13 @@
         LEA_DISPATCH(CIPHER_GETTABLE_PARAMS, lea_cipher_gettable_params),                          \
         LEA_DISPATCH(CIPHER_GET_CTX_PARAMS, lea_cipher_get_ctx_params),                            \
         LEA_DISPATCH(CIPHER_SET_CTX_PARAMS, lea_cipher_set_ctx_params),                            \
-        {0, NULL},                                                                                 \
+        MORE_CALLS(){0, NULL},                                                                     \
     };
 
-#define ALGORITHM(name, bits, family, family_for_enc)                                              \
+#define ALGORITHM(name, bits, family, family_for_enc, MORE_CALLS)                                  \
     {name, LEA_PROVIDER_PROPERTY, family##_##bits##_functions, NULL},
-#define ALGORITHM_FOR_ENC(name, bits, family, family_for_enc)                                      \
-    ALGORITHM(name, bits, family_for_enc, family_for_enc)
+#define ALGORITHM_FOR_ENC(name, bits, family, family_for_enc, MORE_CALLS)                          \
+    ALGORITHM(name, bits, family_for_enc, family_for_enc, MORE_CALLS)
 
 MODES(DECLARE_FAMILY, )
 CIPHERS(DEFINE_FUNCTIONS)

@@ -60,6 +60,13 @@ const OSSL_ITEM lea_reasons[] = {
     {LEA_R_SIV_TOO_MUCH, "too much for SIV: its limits are 126 pieces of AAD and 32 GiB of data"},
     {LEA_R_SIV_OUT_OF_ORDER, "SIV takes the AAD and any tag, and then all the data in one update"},
     {LEA_R_SIV_NO_TAG, "tag not set: SIV decryption needs it before the data"},
+    {LEA_R_BAD_BATCH_SIZE, "a batch has 1 to 32 messages, the same number in each call"},
+    {LEA_R_NO_BATCH, "no batch is open: begin one with a pipeline init that has IVs"},
+    {LEA_R_IN_BATCH,
+     "the context is set up for batches: use the pipeline calls, or an ordinary init"},
+    {LEA_R_UNITS_IN_BATCH, "data units can't be in a batch"},
+    {LEA_R_BAD_UNIT_IVS, "the data units' IVs must be 16 bytes each, 1 to 65536 of them"},
+    {LEA_R_TOO_FEW_UNIT_IVS, "there are more data units than unused IVs"},
     {0, NULL},
 };
 

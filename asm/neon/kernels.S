@@ -10,7 +10,8 @@
 //     4           state: the IV, counter block or tweak
 //     5           sector_blocks, in the sector kernels
 //     6           in_last: the blocks in this pass's last group
-//     7           the mode's: ciphertext in CBC, counter in CTR, newest_tweaks in XTS
+//     7           the mode's: ciphertext in CBC, counter in CTR, newest_tweaks in XTS.
+//                 cbc_lanes.inc has its own table
 //     8           left_in_sector, in the sector kernels
 //     9, 10, 12   keys, other_keys and address, which the rounds change
 //
@@ -45,5 +46,6 @@ GENERAL address, 12
 
 #include "ecb.inc"
 #include "cbc.inc"
+#include "cbc_lanes.inc"
 #include "ctr.inc"
 #include "xts.inc"

@@ -34,6 +34,7 @@
 
 %include "ecb.inc"
 %include "cbc.inc"
+%include "cbc_lanes.inc"
 %include "ctr.inc"
 %include "xts.inc"
 %include "xts_sectors.inc"

@@ -4,6 +4,13 @@
 ; A pass takes one to GROUPS groups, as few as its blocks need. Its last group may be short: the
 ; missing blocks are neither loaded nor stored, and their lanes compute values that nobody uses.
 
+; ADVANCE groups: moves past a pass. A kernel without text at in_ and out_ has its own.
+%define ADVANCE ADVANCE_TEXT
+%macro ADVANCE_TEXT 1
+    add in_, %1 * GROUP_BYTES
+    add out_, %1 * GROUP_BYTES
+%endmacro
+
 ; RUN_PASSES macro[, arguments]: runs `macro groups[, arguments]` until no blocks are left, with
 ; `count` set to the blocks in that pass. There is at least one block.
 %macro RUN_PASSES 1-2+
@@ -34,8 +41,7 @@
         %else
             %1 %[%%groups]
         %endif
-        add in_, %%groups * GROUP_BYTES
-        add out_, %%groups * GROUP_BYTES
+        ADVANCE %[%%groups]
         sub blocks, count
         jnz %%choose
         %if %%groups < GROUPS

@@ -9,6 +9,8 @@
     %define vpor vpord
     %define vpxor vpxord
     %define vbroadcasti128 vbroadcasti32x4
+    %define vextracti128 vextracti32x4
+    %define vinserti128 vinserti32x4
 %endif
 
 %assign VECTOR_BLOCKS VECTOR_BYTES / 16

@@ -14,6 +14,7 @@
     lea_ecb_kernel lea_##name##_ecb_encrypt, lea_##name##_ecb_decrypt;                             \
     lea_mode_kernel lea_##name##_ctr32, lea_##name##_cbc_decrypt, lea_##name##_xts_encrypt,        \
         lea_##name##_xts_decrypt;                                                                  \
+    lea_lanes_kernel lea_##name##_cbc_encrypt_lanes;                                               \
     lea_sectors_kernel lea_##name##_xts_encrypt_sectors, lea_##name##_xts_decrypt_sectors
 
 #define LEA_DECLARE_GHASH_KERNELS(name)                                                            \
@@ -29,6 +30,7 @@
         .ecb_decrypt = lea_##parallel##_ecb_decrypt, .ctr32 = lea_##parallel##_ctr32,              \
         .cbc_decrypt = lea_##parallel##_cbc_decrypt, .xts_encrypt = lea_##parallel##_xts_encrypt,  \
         .xts_decrypt = lea_##parallel##_xts_decrypt,                                               \
+        .cbc_encrypt_lanes = lea_##parallel##_cbc_encrypt_lanes,                                   \
         .xts_encrypt_sectors = lea_##parallel##_xts_encrypt_sectors,                               \
         .xts_decrypt_sectors = lea_##parallel##_xts_decrypt_sectors,                               \
     }

@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "cipher/bytes.h"
+
 /* Hides a value from the optimiser, which could otherwise turn a mask back into a branch. */
 static inline uint32_t lea_opaque(uint32_t value)
 {
@@ -29,10 +31,13 @@ uint32_t lea_declassify(uint32_t verdict);
 static inline bool lea_secrets_equal(const uint8_t *a, const uint8_t *b, size_t size)
 {
     uint32_t difference = 0;
+    size_t i = 0;
 
-    for (size_t i = 0; i < size; i++)
+    for (; size - i >= sizeof difference; i += sizeof difference)
+        difference = lea_opaque(difference | (lea_load_le32(a + i) ^ lea_load_le32(b + i)));
+    for (; i < size; i++)
         difference = lea_opaque(difference | (uint32_t)(a[i] ^ b[i]));
-    return lea_declassify(lea_mask_less(difference, 1)) != 0;
+    return lea_declassify(lea_mask_less((difference >> 1) | (difference & 1), 1)) != 0;
 }
 
 #endif

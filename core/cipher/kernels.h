@@ -37,6 +37,21 @@ typedef void lea_mac_kernel(const struct lea_key *key, uint8_t mac[LEA_BLOCK_SIZ
 typedef void lea_sectors_kernel(const struct lea_key *key, uint8_t *out, const uint8_t *in,
                                 size_t blocks, const uint8_t *tweaks, size_t sector_blocks);
 
+/* One of many CBC messages. The assembly reads this structure. */
+struct lea_lane {
+    const uint8_t *in;
+    uint8_t *out;
+    uint8_t *chain; /* the IV, which is left ready for the block after the last */
+    size_t size;    /* for the modes: kernels don't read it */
+};
+
+/*
+ * CBC encryption of the bytes from offset `from` up to `to` in each of `count` messages. Both are
+ * multiples of 16. No message's output or chain overlaps anything of another's.
+ */
+typedef void lea_lanes_kernel(const struct lea_key *key, const struct lea_lane *lanes, size_t from,
+                              size_t count, size_t to);
+
 struct lea_backend {
     const char *name;
     lea_features needs;
@@ -54,6 +69,7 @@ struct lea_backend {
     lea_mode_kernel *xts_decrypt;
     lea_sectors_kernel *xts_encrypt_sectors;
     lea_sectors_kernel *xts_decrypt_sectors;
+    lea_lanes_kernel *cbc_encrypt_lanes;
 };
 
 /* Powers of the hash key, in a layout private to the GHASH that made them. */

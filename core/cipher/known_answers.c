@@ -11,6 +11,7 @@
 #define BLOCKS (LEA_TRIAL_SIZE / LEA_BLOCK_SIZE)
 #define SECTOR_BLOCKS ((size_t)32)
 #define SERIAL_SIZE (2 * LEA_BLOCK_SIZE)
+#define LANE_SIZE (2 * LEA_BLOCK_SIZE)
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
 /* The text is cut so that every back end runs each width of pass, and repeats its widest. */
@@ -104,12 +105,33 @@ static void xts_sectors(struct lea_trial *trial, bool encrypting)
     kernel(&trial->key, trial->text, trial->text, BLOCKS, tweaks, SECTOR_BLOCKS);
 }
 
+/* The counts fill the text. Every message has the same IV, and is decrypted alone. */
+static void cbc_lanes(struct lea_trial *trial, bool encrypting)
+{
+    static const size_t counts[] = {3, 7, 11, 15, 19, 33, LEA_TRIAL_LANES};
+    uint8_t *text = trial->text;
+
+    for (size_t call = 0; call < COUNT(counts); call++) {
+        for (size_t i = 0; i < counts[call]; i++, text += LANE_SIZE) {
+            trial->lanes[i] = (struct lea_lane){.in = text, .out = text, .chain = trial->chains[i]};
+            memcpy(trial->chains[i], trial->pattern, LEA_BLOCK_SIZE);
+            if (!encrypting)
+                trial->backend->cbc_decrypt(&trial->key, text, text, LANE_SIZE / LEA_BLOCK_SIZE,
+                                            trial->chains[i]);
+        }
+        if (encrypting)
+            trial->backend->cbc_encrypt_lanes(&trial->key, trial->lanes, 0, counts[call],
+                                              LANE_SIZE);
+    }
+}
+
 static const struct lea_known_answer known_answers[] = {
     {"LEA-128-ECB", ecb, 16, 0xee8ac8a514336a96},
     {"LEA-192-ECB", ecb, 24, 0x92abe5ac2eccdd9e},
     {"LEA-256-ECB", ecb, 32, 0x3449f2909d62c195},
     {"LEA-256-ECB block by block", serial, 32, 0x297ab1978e3765c0},
     {"LEA-192-CBC", cbc, 24, 0xd3fcdd564775ed21},
+    {"LEA-128-CBC in lanes", cbc_lanes, 16, 0x0c063883b4934d54},
     {"LEA-128-CTR", ctr, 16, 0xccb11249233f2989},
     {"LEA-256-XTS", xts, 32, 0xb685af49db362361},
     {"LEA-128-XTS on sectors", xts_sectors, 16, 0x55cde6adc1df012d},

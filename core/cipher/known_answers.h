@@ -8,6 +8,7 @@
 #include "cipher/kernels.h"
 
 #define LEA_TRIAL_SIZE ((size_t)4096)
+#define LEA_TRIAL_LANES ((size_t)40)
 
 /* The caller provides this, since it is too large for a stack in Linux. Nothing in it is secret. */
 struct lea_trial {
@@ -17,6 +18,8 @@ struct lea_trial {
     uint8_t text[LEA_TRIAL_SIZE];
     uint8_t tag[LEA_BLOCK_SIZE]; /* zeros, but for a MAC */
     struct lea_key key;
+    struct lea_lane lanes[LEA_TRIAL_LANES];
+    uint8_t chains[LEA_TRIAL_LANES][LEA_BLOCK_SIZE];
 };
 
 struct lea_known_answer {

@@ -255,3 +255,13 @@ void lea_portable_xts_decrypt_sectors(const struct lea_key *key, uint8_t *out, c
     each_sector(xts_decrypt, key, out, in, blocks, tweaks, sector_blocks);
     lea_clear_spills();
 }
+
+void lea_portable_cbc_encrypt_lanes(const struct lea_key *key, const struct lea_lane *lanes,
+                                    size_t from, size_t count, size_t to)
+{
+    for (size_t i = 0; i < count && from < to; i++) {
+        cbc_encrypt(key, lanes[i].out + from, lanes[i].in + from, (to - from) / LEA_BLOCK_SIZE,
+                    lanes[i].chain);
+        lea_clear_spills();
+    }
+}

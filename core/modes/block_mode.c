@@ -1,7 +1,7 @@
 #include "modes/block_mode.h"
 
-#include "cipher/constant_time.h"
 #include "modes/buffers.h"
+#include "modes/padding.h"
 
 void lea_block_mode_set_key(struct lea_block_mode *mode, const struct lea_backend *backend,
                             const uint8_t *key, size_t size)
@@ -55,17 +55,6 @@ enum lea_status lea_block_mode_update(struct lea_block_mode *mode, bool padded, 
     return lea_backlog_feed(&mode->backlog, &sink, out, written, capacity, in, size);
 }
 
-/* The length of the padding, 1 to 16, or 0 if it is malformed. Nothing else is revealed. */
-static size_t measure_padding(const uint8_t block[LEA_BLOCK_SIZE])
-{
-    const uint32_t claimed = block[LEA_BLOCK_SIZE - 1];
-    uint32_t wrong = lea_mask_less(LEA_BLOCK_SIZE, claimed) & 1;
-
-    for (uint32_t i = 0; i < LEA_BLOCK_SIZE; i++)
-        wrong |= lea_mask_less(lea_opaque(i), claimed) & (block[LEA_BLOCK_SIZE - 1 - i] ^ claimed);
-    return lea_declassify(claimed & lea_mask_less(wrong, 1));
-}
-
 static enum lea_status add_padding(struct lea_block_mode *mode, uint8_t *out, size_t *written,
                                    size_t capacity)
 {
@@ -88,7 +77,7 @@ static enum lea_status remove_padding(struct lea_block_mode *mode, uint8_t *out,
     memcpy(chain, mode->chain, sizeof chain);
     crypt_blocks(mode, block, mode->backlog.bytes, 1);
 
-    const size_t size = LEA_BLOCK_SIZE - measure_padding(block);
+    const size_t size = LEA_BLOCK_SIZE - lea_measure_padding(block);
 
     if (size == LEA_BLOCK_SIZE || size > capacity) {
         status = size == LEA_BLOCK_SIZE ? LEA_BAD_PADDING : LEA_OUTPUT_TOO_SMALL;

@@ -37,6 +37,15 @@ static inline const uint8_t *lea_untangle(uint8_t *out, const uint8_t *in, size_
     return in;
 }
 
+/* memcpy for a few whole blocks. The empty assembly keeps the compiler from making it a call. */
+static inline void lea_copy_blocks(uint8_t *out, const uint8_t *in, size_t size)
+{
+    for (size_t at = 0; at < size; at += LEA_BLOCK_SIZE) {
+        memcpy(out + at, in + at, LEA_BLOCK_SIZE);
+        __asm__ volatile("");
+    }
+}
+
 /*
  * With as few registers as a 32-bit processor has, inlined code leaves keystream in some that the
  * next call saves on the stack. A function of its own restores those, and can clear the rest.

@@ -12,57 +12,9 @@
 
 static const uint8_t zeros[LEA_GCM_KEYSTREAM_SIZE] = {0};
 
-/* Hashes the queue, which must hold whole blocks. */
-static void flush_queue(struct lea_gcm *gcm)
-{
-    if (gcm->queued != 0)
-        gcm->ghash->update(&gcm->hash_key, gcm->digest, gcm->queue, gcm->queued / LEA_BLOCK_SIZE);
-    gcm->queued = 0;
-}
-
-static void enqueue(struct lea_gcm *gcm, const uint8_t *bytes, size_t size)
-{
-    if (size != 0)
-        memcpy(gcm->queue + gcm->queued, bytes, size);
-    gcm->queued += size;
-}
-
-/* Adds bytes to the hash's input. Those that don't fit in the queue are hashed where they lie. */
 static void absorb(struct lea_gcm *gcm, const uint8_t *bytes, size_t size)
 {
-    if (size > LEA_GCM_QUEUE_SIZE - gcm->queued) {
-        const size_t head = lea_round_up_to_blocks(gcm->queued) - gcm->queued;
-        const size_t whole = lea_round_down_to_blocks(size - head);
-
-        enqueue(gcm, bytes, head);
-        flush_queue(gcm);
-        gcm->ghash->update(&gcm->hash_key, gcm->digest, bytes + head, whole / LEA_BLOCK_SIZE);
-        bytes += head + whole;
-        size -= head + whole;
-    }
-    enqueue(gcm, bytes, size);
-}
-
-static void pad_queue(struct lea_gcm *gcm)
-{
-    memset(gcm->queue + gcm->queued, 0, LEA_BLOCK_SIZE);
-    gcm->queued = lea_round_up_to_blocks(gcm->queued);
-}
-
-/* Ends the hash's input with two lengths, given in bytes, and leaves the result in `digest`. */
-static void finish_hash(struct lea_gcm *gcm, uint64_t first_size, uint64_t second_size)
-{
-    pad_queue(gcm);
-    lea_store_be64(gcm->queue + gcm->queued, first_size * 8);
-    lea_store_be64(gcm->queue + gcm->queued + 8, second_size * 8);
-    gcm->queued += LEA_BLOCK_SIZE;
-    flush_queue(gcm);
-}
-
-static void reset_hash(struct lea_gcm *gcm)
-{
-    memset(gcm->digest, 0, sizeof gcm->digest);
-    gcm->queued = 0;
+    lea_hash_absorb(&gcm->hash, &gcm->hasher, bytes, size);
 }
 
 /* Replaces the keystream with the next `size` bytes of it, which are whole blocks. */
@@ -88,7 +40,7 @@ static void close_aad(struct lea_gcm *gcm, size_t text_size)
     make_keystream(gcm, LEA_BLOCK_SIZE + (fits ? lea_round_up_to_blocks(text_size) : 0));
     memcpy(gcm->tag_mask, gcm->keystream, LEA_BLOCK_SIZE);
     gcm->keystream_used = LEA_BLOCK_SIZE;
-    pad_queue(gcm);
+    lea_hash_pad(&gcm->hash);
     gcm->aad_closed = true;
 }
 
@@ -125,11 +77,22 @@ void lea_gcm_set_key(struct lea_gcm *gcm, const struct lea_backend *backend,
     uint8_t h[LEA_BLOCK_SIZE];
 
     gcm->backend = backend;
-    gcm->ghash = ghash;
+    gcm->hasher.ghash = ghash;
     lea_set_encrypt_key(&gcm->key, key, size);
     backend->encrypt_block(&gcm->key, h, zeros);
-    ghash->init(&gcm->hash_key, h);
+    ghash->init(&gcm->hasher.key, h);
     lea_wipe(h, sizeof h);
+}
+
+void lea_gcm_hash_iv(const struct lea_hasher *hasher, struct lea_hash *scratch,
+                     uint8_t counter[LEA_BLOCK_SIZE], const uint8_t *iv, size_t size)
+{
+    lea_hash_reset(scratch);
+    lea_hash_absorb(scratch, hasher, iv, size);
+    lea_hash_end(scratch, 0, size);
+    lea_hash_flush(scratch, hasher);
+    memcpy(counter, scratch->digest, LEA_BLOCK_SIZE);
+    lea_clear_registers(); /* a parameter can begin a message too, outside any update */
 }
 
 void lea_gcm_start(struct lea_gcm *gcm, const uint8_t *iv, size_t size)
@@ -138,14 +101,9 @@ void lea_gcm_start(struct lea_gcm *gcm, const uint8_t *iv, size_t size)
         memcpy(gcm->counter, iv, LEA_GCM_USUAL_IV_SIZE);
         lea_store_be32(gcm->counter + COUNT_OFFSET, 1);
     } else {
-        /* This counter comes from the hash key, so it is secret: nothing may branch on it. */
-        reset_hash(gcm);
-        absorb(gcm, iv, size);
-        finish_hash(gcm, 0, size);
-        memcpy(gcm->counter, gcm->digest, LEA_BLOCK_SIZE);
-        lea_clear_registers(); /* a parameter can begin a message too, outside any update */
+        lea_gcm_hash_iv(&gcm->hasher, &gcm->hash, gcm->counter, iv, size);
     }
-    reset_hash(gcm);
+    lea_hash_reset(&gcm->hash);
     gcm->aad_size = 0;
     gcm->text_size = 0;
     gcm->aad_closed = false;
@@ -189,8 +147,9 @@ void lea_gcm_make_tag(struct lea_gcm *gcm, uint8_t tag[LEA_GCM_TAG_SIZE])
 {
     if (!gcm->aad_closed)
         close_aad(gcm, 0);
-    finish_hash(gcm, gcm->aad_size, gcm->text_size);
-    lea_xor_block(tag, gcm->digest, gcm->tag_mask);
+    lea_hash_end(&gcm->hash, gcm->aad_size, gcm->text_size);
+    lea_hash_flush(&gcm->hash, &gcm->hasher);
+    lea_xor_block(tag, gcm->hash.digest, gcm->tag_mask);
 }
 
 enum lea_status lea_gcm_verify_tag(struct lea_gcm *gcm, const uint8_t *tag, size_t size)

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "cipher/kernels.h"
+#include "modes/gcm_hash.h"
 #include "modes/status.h"
 
 #define LEA_GCM_TAG_SIZE ((size_t)16)
@@ -14,32 +14,34 @@
 
 /*
  * A kernel takes about as long for one block as for a vector of them. So a short message gets its
- * tag's mask and all its keystream from one call, and is queued to be hashed, with its AAD and its
- * lengths, by one more.
+ * tag's mask and all its keystream from one call.
  */
 #define LEA_GCM_KEYSTREAM_SIZE (48 * LEA_BLOCK_SIZE)
-#define LEA_GCM_QUEUE_SIZE (24 * LEA_BLOCK_SIZE)
 
 struct lea_gcm {
-    struct lea_ghash_key hash_key;
     uint8_t keystream[LEA_GCM_KEYSTREAM_SIZE];
-    uint8_t queue[LEA_GCM_QUEUE_SIZE + LEA_BLOCK_SIZE]; /* the extra block is room to pad in */
-    uint8_t digest[LEA_BLOCK_SIZE];                     /* of all that came before the queue */
-    uint8_t counter[LEA_BLOCK_SIZE];
-    uint8_t tag_mask[LEA_BLOCK_SIZE];
-    struct lea_key key;
+    struct lea_hasher hasher;
+    const struct lea_backend *backend;
     uint64_t aad_size; /* so far in this message, in bytes */
     uint64_t text_size;
     size_t keystream_used;
     size_t keystream_size;
-    size_t queued;
     bool aad_closed; /* the AAD has been padded, and `tag_mask` made */
-    const struct lea_backend *backend;
-    const struct lea_ghash *ghash;
+    struct lea_hash hash;
+    struct lea_key key;
+    uint8_t counter[LEA_BLOCK_SIZE];
+    uint8_t tag_mask[LEA_BLOCK_SIZE];
 };
 
 void lea_gcm_set_key(struct lea_gcm *gcm, const struct lea_backend *backend,
                      const struct lea_ghash *ghash, const uint8_t *key, size_t size);
+
+/*
+ * The first counter block for an IV of an unusual size. It comes from the hash key, so it is
+ * secret: nothing may branch on it.
+ */
+void lea_gcm_hash_iv(const struct lea_hasher *hasher, struct lea_hash *scratch,
+                     uint8_t counter[LEA_BLOCK_SIZE], const uint8_t *iv, size_t size);
 
 /* Begins a message. The IV has at least one byte. */
 void lea_gcm_start(struct lea_gcm *gcm, const uint8_t *iv, size_t size);

@@ -43,7 +43,26 @@
  * For LEA-n-XTS, a size_t: a multiple of 16, up to 16 MiB. While it is set, an update takes one or
  * more whole data units of that size, unit i under the tweak IV + i (little-endian, 128 bits). As
  * ever in XTS, each update starts again from the IV. 0, the default, makes an update one unit.
+ *
+ * For LEA-n-CBC, the same, but each unit is a message of its own, unpadded, under the next unused
+ * IV of those below. 0 is ordinary CBC.
  */
 #define LEA_CIPHER_PARAM_DATA_UNIT_SIZE "data-unit-size"
+
+/*
+ * For LEA-n-CBC, write only, an octet string: the IVs of the next data units, 16 bytes each. They
+ * are copied. An init goes back to the first of them.
+ */
+#define LEA_CIPHER_PARAM_DATA_UNIT_IVS "data-unit-ivs"
+#define LEA_MAX_DATA_UNIT_IVS 65536
+
+/* OpenSSL 3.5's OSSL_CIPHER_PARAM_PIPELINE_AEAD_TAG: the tags of a batch of GCM messages. */
+#define LEA_CIPHER_PARAM_PIPELINE_TAG "pipeline-tag"
+
+/*
+ * For a batch, read only, an unsigned integer. Bit i is set unless EVP_CipherPipelineFinal has
+ * accepted message i. After that call fails, it shows which have a wrong tag, padding or length.
+ */
+#define LEA_CIPHER_PARAM_PIPELINE_FAILURES "pipeline-failures"
 
 #endif

@@ -59,6 +59,12 @@ enum lea_reason {
     LEA_R_SIV_TOO_MUCH = 50,
     LEA_R_SIV_OUT_OF_ORDER = 51,
     LEA_R_SIV_NO_TAG = 52,
+    LEA_R_BAD_BATCH_SIZE = 53,
+    LEA_R_NO_BATCH = 54,
+    LEA_R_IN_BATCH = 55,
+    LEA_R_UNITS_IN_BATCH = 56,
+    LEA_R_BAD_UNIT_IVS = 57,
+    LEA_R_TOO_FEW_UNIT_IVS = 58,
 };
 
 #endif

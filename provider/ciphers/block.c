@@ -1,4 +1,4 @@
-/* LEA-n-ECB and LEA-n-CBC. */
+/* LEA-n-ECB, and what CBC has in common with it. */
 #include "ciphers/block.h"
 
 LEA_CHECK_CONTEXT(struct lea_block_context);
@@ -21,15 +21,15 @@ enum lea_reason lea_block_init(struct lea_context *context, const uint8_t *key, 
     return LEA_R_NONE;
 }
 
-static enum lea_reason block_update(struct lea_context *context, uint8_t *out, size_t *written,
-                                    size_t capacity, const uint8_t *in, size_t size)
+enum lea_reason lea_block_update(struct lea_context *context, uint8_t *out, size_t *written,
+                                 size_t capacity, const uint8_t *in, size_t size)
 {
     return lea_reason_for(
         lea_block_mode_update(mode_of(context), context->padded, out, written, capacity, in, size));
 }
 
-static enum lea_reason block_final(struct lea_context *context, uint8_t *out, size_t *written,
-                                   size_t capacity)
+enum lea_reason lea_block_final(struct lea_context *context, uint8_t *out, size_t *written,
+                                size_t capacity)
 {
     return lea_reason_for(
         lea_block_mode_final(mode_of(context), context->padded, out, written, capacity));
@@ -51,14 +51,18 @@ enum lea_reason lea_block_get_param(struct lea_context *context, enum lea_param_
     return lea_get_common_param(context, id, param);
 }
 
-#define BLOCK_FAMILY(evp_mode, iv_bytes)                                                           \
-    {                                                                                              \
-        .mode = (evp_mode), .block_size = LEA_BLOCK_SIZE, .iv_size = (iv_bytes), .key_count = 1,   \
-        .holds_back = true, .gettable = lea_common_gettable, .settable = lea_common_settable,      \
-        .context_size = sizeof(struct lea_block_context), .init = lea_block_init,                  \
-        .update = block_update, .final = block_final, .cipher = lea_block_cipher,                  \
-        .get_param = lea_block_get_param, .set_param = lea_set_common_param,                       \
-    }
-
-const struct lea_family lea_ecb_family = BLOCK_FAMILY(EVP_CIPH_ECB_MODE, 0);
-const struct lea_family lea_cbc_family = BLOCK_FAMILY(EVP_CIPH_CBC_MODE, LEA_BLOCK_SIZE);
+const struct lea_family lea_ecb_family = {
+    .mode = EVP_CIPH_ECB_MODE,
+    .block_size = LEA_BLOCK_SIZE,
+    .key_count = 1,
+    .holds_back = true,
+    .gettable = lea_common_gettable,
+    .settable = lea_common_settable,
+    .context_size = sizeof(struct lea_block_context),
+    .init = lea_block_init,
+    .update = lea_block_update,
+    .final = lea_block_final,
+    .cipher = lea_block_cipher,
+    .get_param = lea_block_get_param,
+    .set_param = lea_set_common_param,
+};

@@ -1,4 +1,4 @@
-/* What CBC-CTS takes over from CBC. */
+/* What ECB, CBC and CBC-CTS share. */
 #ifndef LEA_CIPHER_BLOCK_H
 #define LEA_CIPHER_BLOCK_H
 
@@ -12,7 +12,8 @@ struct lea_block_context {
 
 enum lea_reason lea_block_init(struct lea_context *context, const uint8_t *key, const uint8_t *iv,
                                size_t iv_size);
-lea_update_step lea_block_cipher;
+lea_update_step lea_block_update, lea_block_cipher;
+lea_final_step lea_block_final;
 enum lea_reason lea_block_get_param(struct lea_context *context, enum lea_param_id id,
                                     OSSL_PARAM *param);
 

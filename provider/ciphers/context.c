@@ -41,6 +41,38 @@ struct lea_context *lea_context_new(const struct lea_provider *provider,
     return context;
 }
 
+static struct lea_annex *allocate_annex(const struct lea_provider *provider, size_t size)
+{
+    struct lea_annex *annex = provider->core.allocate(sizeof *annex + size, __FILE__, __LINE__);
+
+    if (annex != NULL) {
+        annex->size = size;
+        memset(annex->contents, 0, size);
+    }
+    return annex;
+}
+
+static void free_annex(struct lea_context *context)
+{
+    if (context->annex != NULL) {
+        lea_wipe(context->annex->contents, context->annex->size);
+        context->provider->core.release(context->annex, __FILE__, __LINE__);
+    }
+}
+
+void *lea_context_reserve_annex(struct lea_context *context, size_t size)
+{
+    if (context->annex == NULL || context->annex->size < size) {
+        struct lea_annex *larger = allocate_annex(context->provider, size);
+
+        if (larger == NULL)
+            return NULL;
+        free_annex(context);
+        context->annex = larger;
+    }
+    return context->annex->contents;
+}
+
 void *lea_context_duplicate(void *cctx)
 {
     const struct lea_context *original = cctx;
@@ -52,6 +84,15 @@ void *lea_context_duplicate(void *cctx)
         return NULL;
     lea_copy_secret(copy, original, size);
     copy->misalignment = misalignment;
+    copy->annex = NULL;
+    if (original->annex == NULL)
+        return copy;
+    if (lea_context_reserve_annex(copy, original->annex->size) == NULL) {
+        lea_context_free(copy);
+        LEA_FAIL(original->provider, LEA_R_OUT_OF_MEMORY);
+        return NULL;
+    }
+    lea_copy_secret(copy->annex->contents, original->annex->contents, original->annex->size);
     return copy;
 }
 
@@ -65,6 +106,7 @@ void lea_context_free(void *cctx)
     const struct lea_provider *provider = context->provider;
     uint8_t *memory = (uint8_t *)context - context->misalignment;
 
+    free_annex(context);
     lea_wipe(context, context->family->context_size);
     provider->core.release(memory, __FILE__, __LINE__);
 }

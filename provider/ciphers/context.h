@@ -8,6 +8,19 @@
 struct lea_context *lea_context_new(const struct lea_provider *provider,
                                     const struct lea_family *family, size_t key_bits);
 
+/*
+ * What only some contexts need lies in a second allocation, so that the others stay small. It is
+ * duplicated and wiped with the context, and holds no pointer into itself either.
+ */
+struct lea_annex {
+    size_t size;
+    uint64_t contents[];
+};
+
+/* At least `size` bytes, whose old contents may be lost. NULL, with no change, if memory is short.
+ */
+void *lea_context_reserve_annex(struct lea_context *context, size_t size);
+
 OSSL_FUNC_cipher_dupctx_fn lea_context_duplicate;
 OSSL_FUNC_cipher_freectx_fn lea_context_free;
 

@@ -1,12 +1,18 @@
 /* LEA-n-CTR. */
 #include "modes/ctr.h"
-#include "ciphers/settings.h"
+#include "ciphers/pipeline.h"
+#include "modes/ctr_batch.h"
 
 struct ctr_context {
     struct lea_context common;
     struct lea_ctr ctr;
 };
 LEA_CHECK_CONTEXT(struct ctr_context);
+
+struct ctr_batch {
+    struct lea_batch common;
+    struct lea_ctr_batch ctr;
+};
 
 static struct lea_ctr *ctr_of(struct lea_context *context)
 {
@@ -47,20 +53,52 @@ static enum lea_reason ctr_resume(struct lea_context *context, size_t offset)
     return LEA_R_NONE;
 }
 
+static struct lea_ctr_batch *batch_of(struct lea_context *context)
+{
+    return &((struct ctr_batch *)lea_batch_of(context))->ctr;
+}
+
+static enum lea_reason batch_judge(const struct lea_context *context, size_t iv_size)
+{
+    return iv_size == context->iv_size ? LEA_R_NONE : LEA_R_BAD_IV_LENGTH;
+}
+
+static void batch_start(struct lea_context *context, const uint8_t *const *ivs, size_t count,
+                        size_t iv_size)
+{
+    (void)iv_size;
+    lea_ctr_batch_start(batch_of(context), ivs, count);
+}
+
+static enum lea_reason batch_update(struct lea_context *context, const struct lea_pieces *pieces)
+{
+    const struct lea_ctr *keys = ctr_of(context);
+
+    lea_ctr_batch_crypt(batch_of(context), keys->backend, &keys->key, pieces);
+    return LEA_R_NONE;
+}
+
+static const struct lea_batch_family batch_family = {
+    sizeof(struct ctr_batch), batch_judge, batch_start, batch_update, NULL,
+};
+
+static const OSSL_PARAM ctr_gettable[] = {LEA_COMMON_GETTABLE, LEA_BATCH_GETTABLE, OSSL_PARAM_END};
+
 const struct lea_family lea_ctr_family = {
     .mode = EVP_CIPH_CTR_MODE,
     .block_size = 1,
     .iv_size = LEA_BLOCK_SIZE,
     .key_count = 1,
-    .gettable = lea_common_gettable,
+    .gettable = ctr_gettable,
     .settable = lea_resumable_settable,
     .context_size = sizeof(struct ctr_context),
     .init = ctr_init,
     .update = ctr_update,
     .final = lea_empty_final,
     .cipher = ctr_update,
+    .batch = &batch_family,
     .position = ctr_position,
     .resume = ctr_resume,
-    .get_param = lea_get_common_param,
+    .get_param = lea_get_batch_param,
     .set_param = lea_set_common_param,
 };

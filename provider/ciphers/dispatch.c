@@ -36,6 +36,7 @@ static int init(struct lea_context *context, bool encrypting, const uint8_t *key
         context->has_iv = true;
     }
     context->encrypting = encrypting;
+    context->batching = LEA_NOT_BATCHING;
 
     const enum lea_reason reason = family->init(context, key, iv, iv_size);
 
@@ -75,6 +76,8 @@ static enum lea_reason check_step(const struct lea_context *context, bool is_upd
         return LEA_R_NONE;
     if (!context->has_key)
         return LEA_R_NO_KEY;
+    if (context->batching != LEA_NOT_BATCHING)
+        return LEA_R_IN_BATCH;
     if (size > capacity && !(is_update && family->holds_back) && !(out == NULL && family->aead))
         return LEA_R_OUTPUT_TOO_SMALL;
     return LEA_R_NONE;
@@ -126,6 +129,8 @@ int lea_cipher_final(void *cctx, unsigned char *out, size_t *outl, size_t outsiz
         return 1;
     if (!context->has_key)
         return LEA_FAIL(context->provider, LEA_R_NO_KEY);
+    if (context->batching != LEA_NOT_BATCHING)
+        return LEA_FAIL(context->provider, LEA_R_IN_BATCH);
 
     const enum lea_reason reason = context->family->final(context, out, outl, out ? outsize : 0);
 

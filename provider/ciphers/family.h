@@ -18,6 +18,15 @@
 #define LEA_CHECK_CONTEXT(type)                                                                    \
     _Static_assert(sizeof(type) + LEA_CONTEXT_ALIGNMENT <= 4096, "a context stays under 4 KiB")
 
+/* A batch's messages last from a pipeline init with IVs to a final. An ordinary init ends it all.
+ */
+enum lea_batching {
+    LEA_NOT_BATCHING,
+    LEA_BATCH_LACKS_IVS,
+    LEA_BATCH_IS_OPEN,
+    LEA_BATCH_HAS_ENDED,
+};
+
 /* The start of every family's context. What follows it starts as zeros, on a cache line. */
 struct lea_context {
     _Alignas(LEA_CONTEXT_ALIGNMENT) uint8_t iv[LEA_BLOCK_SIZE]; /* as given; zeros until then */
@@ -30,6 +39,8 @@ struct lea_context {
     bool has_iv;
     bool encrypting;
     bool padded;
+    uint8_t batching;        /* an enum lea_batching */
+    struct lea_annex *annex; /* NULL until it is needed: see context.h */
 };
 
 /*
@@ -52,6 +63,9 @@ enum lea_param_id {
     LEA_PARAM_TLS_IV_GEN,
     LEA_PARAM_TLS_IV_INV,
     LEA_PARAM_DATA_UNIT_SIZE,
+    LEA_PARAM_DATA_UNIT_IVS,
+    LEA_PARAM_PIPELINE_TAG,
+    LEA_PARAM_PIPELINE_FAILURES,
     LEA_PARAM_CTS_MODE,
     LEA_PARAM_TLS_VERSION,
     LEA_PARAM_SPEED,
@@ -105,6 +119,8 @@ struct lea_family {
     lea_update_step *update;
     lea_final_step *final;   /* NULL if it does nothing, and succeeds even without a key */
     lea_update_step *cipher; /* EVP_Cipher */
+
+    const struct lea_batch_family *batch; /* NULL unless it has the pipeline calls */
 
     /* For a mode that can resume anywhere, from its `updated-iv` and `num`. Otherwise NULL. */
     struct lea_position (*position)(struct lea_context *context);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "ciphers/gcm_pipeline.h"
 #include "ciphers/gcm_tls.h"
 #include "lea/names.h"
 #include "random.h"
@@ -11,11 +12,6 @@ static struct lea_gcm_context *gcm_of(struct lea_context *context)
     return (struct lea_gcm_context *)context;
 }
 
-static bool is_iv_size(size_t size)
-{
-    return size != 0 && size <= LEA_GCM_MAX_IV_SIZE;
-}
-
 static enum lea_reason gcm_init(struct lea_context *context, const uint8_t *key, const uint8_t *iv,
                                 size_t iv_size)
 {
@@ -23,7 +19,7 @@ static enum lea_reason gcm_init(struct lea_context *context, const uint8_t *key,
     const struct lea_provider *provider = context->provider;
 
     if (iv != NULL) {
-        if (!is_iv_size(iv_size))
+        if (!lea_gcm_is_iv_size(iv_size))
             return LEA_R_BAD_IV_LENGTH;
         memmove(self->iv, iv, iv_size);
         context->iv_size = iv_size;
@@ -128,19 +124,16 @@ static enum lea_reason gcm_cipher(struct lea_context *context, uint8_t *out, siz
     return lea_count_output(gcm_update(context, out, written, capacity, in, size), written, size);
 }
 
-static bool is_tag_size(size_t size)
-{
-    return size != 0 && size <= LEA_GCM_TAG_SIZE;
-}
-
 /* The size of the caller's buffer says how much of the tag it wants. */
 static enum lea_reason get_tag(const struct lea_gcm_context *self, OSSL_PARAM *param)
 {
     const size_t size = param->data != NULL ? param->data_size : self->tag_size;
 
+    if (self->common.batching != LEA_NOT_BATCHING)
+        return LEA_R_IN_BATCH;
     if (!self->common.encrypting || self->tag_size == 0)
         return LEA_R_TAG_NOT_READY;
-    if (!is_tag_size(size))
+    if (!lea_gcm_is_tag_size(size))
         return LEA_R_BAD_TAG_LENGTH;
     return lea_answer_octets(param, self->tag, size);
 }
@@ -151,7 +144,7 @@ static enum lea_reason set_tag(struct lea_gcm_context *self, const OSSL_PARAM *p
 
     if (self->common.encrypting)
         return LEA_R_TAG_NOT_WANTED;
-    if (!is_tag_size(param->data_size))
+    if (!lea_gcm_is_tag_size(param->data_size))
         return LEA_R_BAD_TAG_LENGTH;
     if (tag == NULL)
         return LEA_R_BAD_PARAMETER;
@@ -174,7 +167,7 @@ static enum lea_reason set_iv_size(struct lea_gcm_context *self, const OSSL_PARA
 
     if (!lea_param_read_number(param, &size))
         return LEA_R_BAD_PARAMETER;
-    if (!is_iv_size(size))
+    if (!lea_gcm_is_iv_size(size))
         return LEA_R_BAD_IV_LENGTH;
     if (size != self->common.iv_size && self->iv_state != LEA_IV_IS_MISSING)
         self->iv_state = LEA_IV_IS_SPENT;
@@ -201,8 +194,10 @@ static enum lea_reason gcm_get_param(struct lea_context *context, enum lea_param
         return lea_answer_number(param, self->tls.header.tag_size);
     case LEA_PARAM_TLS_IV_GEN:
         return lea_gcm_tls_generate_iv(self, param);
+    case LEA_PARAM_PIPELINE_TAG:
+        return lea_gcm_get_batch_tags(context, param);
     default:
-        return lea_get_common_param(context, id, param);
+        return lea_get_batch_param(context, id, param);
     }
 }
 
@@ -214,6 +209,8 @@ static enum lea_reason gcm_set_param(struct lea_context *context, enum lea_param
         return set_tag(gcm_of(context), param);
     case LEA_PARAM_IV_LENGTH:
         return set_iv_size(gcm_of(context), param);
+    case LEA_PARAM_PIPELINE_TAG:
+        return lea_gcm_set_batch_tags(context, param);
     case LEA_PARAM_TLS_AAD:
     case LEA_PARAM_TLS_IV_FIXED:
     case LEA_PARAM_TLS_IV_INV:
@@ -225,6 +222,8 @@ static enum lea_reason gcm_set_param(struct lea_context *context, enum lea_param
 
 static const OSSL_PARAM gcm_gettable[] = {
     LEA_AEAD_GETTABLE,
+    LEA_BATCH_GETTABLE,
+    LEA_DESCRIBE_PIPELINE_TAG,
     LEA_DESCRIBE_OCTETS(OSSL_CIPHER_PARAM_AEAD_TLS1_GET_IV_GEN),
     LEA_DESCRIBE_UINT(LEA_CIPHER_PARAM_IV_GENERATED),
     OSSL_PARAM_END,
@@ -232,6 +231,7 @@ static const OSSL_PARAM gcm_gettable[] = {
 
 static const OSSL_PARAM gcm_settable[] = {
     LEA_AEAD_SETTABLE,
+    LEA_DESCRIBE_PIPELINE_TAG,
     LEA_DESCRIBE_OCTETS(OSSL_CIPHER_PARAM_AEAD_TLS1_SET_IV_INV),
     OSSL_PARAM_END,
 };
@@ -251,6 +251,7 @@ const struct lea_family lea_gcm_family = {
     .update = gcm_update,
     .final = gcm_final,
     .cipher = gcm_cipher,
+    .batch = &lea_gcm_batch_family,
     .get_param = gcm_get_param,
     .set_param = gcm_set_param,
 };

@@ -34,6 +34,16 @@ struct lea_gcm_context {
 };
 LEA_CHECK_CONTEXT(struct lea_gcm_context);
 
+static inline bool lea_gcm_is_iv_size(size_t size)
+{
+    return size != 0 && size <= LEA_GCM_MAX_IV_SIZE;
+}
+
+static inline bool lea_gcm_is_tag_size(size_t size)
+{
+    return size != 0 && size <= LEA_GCM_TAG_SIZE;
+}
+
 /* Begins a message under the context's key and IV. */
 static inline void lea_gcm_use_iv(struct lea_gcm_context *self)
 {

@@ -4,6 +4,7 @@
 
 #include "errors.h"
 #include "lea/names.h"
+#include "modes/xts.h"
 
 static const char *const param_keys[LEA_PARAM_UNKNOWN] = {
     [LEA_PARAM_IV_LENGTH] = OSSL_CIPHER_PARAM_IVLEN,
@@ -21,6 +22,9 @@ static const char *const param_keys[LEA_PARAM_UNKNOWN] = {
     [LEA_PARAM_TLS_IV_GEN] = OSSL_CIPHER_PARAM_AEAD_TLS1_GET_IV_GEN,
     [LEA_PARAM_TLS_IV_INV] = OSSL_CIPHER_PARAM_AEAD_TLS1_SET_IV_INV,
     [LEA_PARAM_DATA_UNIT_SIZE] = LEA_CIPHER_PARAM_DATA_UNIT_SIZE,
+    [LEA_PARAM_DATA_UNIT_IVS] = LEA_CIPHER_PARAM_DATA_UNIT_IVS,
+    [LEA_PARAM_PIPELINE_TAG] = LEA_CIPHER_PARAM_PIPELINE_TAG,
+    [LEA_PARAM_PIPELINE_FAILURES] = LEA_CIPHER_PARAM_PIPELINE_FAILURES,
     [LEA_PARAM_CTS_MODE] = OSSL_CIPHER_PARAM_CTS_MODE,
     [LEA_PARAM_TLS_VERSION] = OSSL_CIPHER_PARAM_TLS_VERSION,
     [LEA_PARAM_SPEED] = OSSL_CIPHER_PARAM_SPEED,
@@ -156,6 +160,18 @@ enum lea_reason lea_set_common_param(struct lea_context *context, enum lea_param
     if (id == LEA_PARAM_TLS_VERSION)
         return value == 0 || context->family->aead ? LEA_R_NONE : LEA_R_NO_TLS_RECORDS;
     context->padded = value != 0;
+    return LEA_R_NONE;
+}
+
+enum lea_reason lea_read_unit_size(const OSSL_PARAM *param, size_t *size)
+{
+    size_t value = 0;
+
+    if (!lea_param_read_number(param, &value))
+        return LEA_R_BAD_PARAMETER;
+    if (value != 0 && !lea_xts_is_unit_size(value))
+        return LEA_R_XTS_BAD_UNIT_SIZE;
+    *size = value;
     return LEA_R_NONE;
 }
 

@@ -26,6 +26,9 @@ enum lea_reason lea_get_common_param(struct lea_context *context, enum lea_param
 enum lea_reason lea_set_common_param(struct lea_context *context, enum lea_param_id id,
                                      const OSSL_PARAM *param);
 
+/* Reads `data-unit-size`, which may be 0. A failure leaves `size` as it was. */
+enum lea_reason lea_read_unit_size(const OSSL_PARAM *param, size_t *size);
+
 /* For a family with a position. */
 extern const OSSL_PARAM lea_resumable_settable[];
 

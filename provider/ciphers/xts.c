@@ -82,16 +82,9 @@ static enum lea_reason unit_get_param(struct lea_context *context, enum lea_para
 static enum lea_reason unit_set_param(struct lea_context *context, enum lea_param_id id,
                                       const OSSL_PARAM *param)
 {
-    size_t size = 0;
-
-    if (id != LEA_PARAM_DATA_UNIT_SIZE)
-        return lea_set_common_param(context, id, param);
-    if (!lea_param_read_number(param, &size))
-        return LEA_R_BAD_PARAMETER;
-    if (size != 0 && !lea_xts_is_unit_size(size))
-        return LEA_R_XTS_BAD_UNIT_SIZE;
-    xts_of(context)->unit_size = size;
-    return LEA_R_NONE;
+    if (id == LEA_PARAM_DATA_UNIT_SIZE)
+        return lea_read_unit_size(param, &xts_of(context)->unit_size);
+    return lea_set_common_param(context, id, param);
 }
 
 static const OSSL_PARAM unit_gettable[] = {

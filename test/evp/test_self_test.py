@@ -43,6 +43,9 @@ def expected_output(oracle, name):
         blocks = oracle.encrypt(mode, key, None, PATTERN[: 2 * BLOCK])
         mac = oracle.encrypt("CBC", key, bytes(BLOCK), blocks)[-BLOCK:]
         return blocks + PATTERN[len(blocks) :] + mac
+    if name.endswith("in lanes"):
+        messages = (PATTERN[at:][: 2 * BLOCK] for at in range(0, len(PATTERN), 2 * BLOCK))
+        return b"".join(oracle.encrypt(mode, key, PATTERN[:BLOCK], each) for each in messages)
     if name.endswith("on sectors"):
         return b"".join(
             oracle.encrypt(mode, key, PATTERN[i * BLOCK :][:BLOCK], PATTERN[i * SECTOR :][:SECTOR])

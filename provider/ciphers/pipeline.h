@@ -1,0 +1,72 @@
+/*
+ * OpenSSL 3.5's pipeline calls, which take many messages at once. Earlier versions pass over them.
+ * pipeline.c does the checks that all modes share.
+ */
+#ifndef LEA_PIPELINE_H
+#define LEA_PIPELINE_H
+
+#include "ciphers/context.h"
+#include "ciphers/settings.h"
+#include "lea/names.h"
+#include "modes/batch.h"
+
+/* Not in 3.0's headers. */
+#ifndef OSSL_FUNC_CIPHER_PIPELINE_ENCRYPT_INIT
+#define OSSL_FUNC_CIPHER_PIPELINE_ENCRYPT_INIT 15
+#define OSSL_FUNC_CIPHER_PIPELINE_DECRYPT_INIT 16
+#define OSSL_FUNC_CIPHER_PIPELINE_UPDATE 17
+#define OSSL_FUNC_CIPHER_PIPELINE_FINAL 18
+#endif
+
+int lea_pipeline_encrypt_init(void *cctx, const unsigned char *key, size_t keylen, size_t numpipes,
+                              const unsigned char **iv, size_t ivlen, const OSSL_PARAM params[]);
+int lea_pipeline_decrypt_init(void *cctx, const unsigned char *key, size_t keylen, size_t numpipes,
+                              const unsigned char **iv, size_t ivlen, const OSSL_PARAM params[]);
+int lea_pipeline_update(void *cctx, size_t numpipes, unsigned char **out, size_t *outl,
+                        const size_t *outsize, const unsigned char **in, const size_t *inl);
+int lea_pipeline_final(void *cctx, size_t numpipes, unsigned char **out, size_t *outl,
+                       const size_t *outsize);
+
+/* The start of every family's batch, which lies in the context's annex. */
+struct lea_batch {
+    size_t count;
+    lea_message_set failed; /* all of them, until a final accepts some */
+};
+
+/* The context has a key. */
+struct lea_batch_family {
+    size_t size; /* of a structure that starts with a struct lea_batch */
+
+    /* Whether a batch can begin with IVs of this size. */
+    enum lea_reason (*judge)(const struct lea_context *context, size_t iv_size);
+    void (*start)(struct lea_context *context, const uint8_t *const *ivs, size_t count,
+                  size_t iv_size);
+    /*
+     * `out` is NULL for an AEAD's AAD. Otherwise each output has room for its input, unless the
+     * family holds input back.
+     */
+    enum lea_reason (*update)(struct lea_context *context, const struct lea_pieces *pieces);
+    /*
+     * `pieces` has no input. `*failed` is set only if the messages themselves are at fault. NULL if
+     * there is nothing to do.
+     */
+    enum lea_reason (*final)(struct lea_context *context, const struct lea_pieces *pieces,
+                             lea_message_set *failed);
+};
+
+static inline bool lea_has_batch(const struct lea_context *context)
+{
+    return context->batching == LEA_BATCH_IS_OPEN || context->batching == LEA_BATCH_HAS_ENDED;
+}
+
+static inline void *lea_batch_of(const struct lea_context *context)
+{
+    return context->annex->contents;
+}
+
+/* For a family that has these calls, in place of lea_get_common_param. */
+#define LEA_BATCH_GETTABLE LEA_DESCRIBE_UINT(LEA_CIPHER_PARAM_PIPELINE_FAILURES)
+enum lea_reason lea_get_batch_param(struct lea_context *context, enum lea_param_id id,
+                                    OSSL_PARAM *param);
+
+#endif
