@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "cipher/key.h"
+#include "cipher/kernels.h"
 #include "platform.h"
 #include "report.h"
 #include "seeded.h"
@@ -24,6 +24,7 @@ static struct region {
     [INPUT] = {.name = "input", .alignment = 1},
     [OUTPUT] = {.name = "output", .alignment = 1},
     [STATE] = {.name = "state", .alignment = 1},
+    [TABLE] = {.name = "table", .alignment = _Alignof(struct lea_lane)},
     [STACK] = {.name = "stack", .alignment = 16},
 };
 

@@ -12,6 +12,7 @@ enum buffer {
     INPUT,
     OUTPUT,
     STATE,
+    TABLE, /* of lanes */
     STACK,
     BUFFER_COUNT
 };

@@ -82,10 +82,35 @@ static void sectors(struct sweep *sweep)
     }
 }
 
+static void run_lanes(struct sweep *sweep, size_t messages, size_t blocks_each, size_t from)
+{
+    run(sweep,
+        (struct trial){.blocks = messages * blocks_each, .messages = messages, .from = from});
+}
+
+/* In the last two offsets the text crosses the sign bit of 32 bits, and that of a size_t. */
+static void lanes(struct sweep *sweep)
+{
+    static const size_t offsets[] = {0, 16, 48, 4096, INT32_MAX - 15, SIZE_MAX / 2 - 15};
+    static const size_t counts[] = {1, 5, 11, 19, 33, WIDEST_PASS + 1};
+
+    for (size_t messages = 0; messages <= MOST_MESSAGES; messages++)
+        run_lanes(sweep, messages, 2, offsets[seeded_below(COUNT(offsets))]);
+    for (size_t i = 0; i < COUNT(counts); i++) {
+        run_lanes(sweep, counts[i], 0, offsets[i]);
+        run_lanes(sweep, counts[i], 1, offsets[i]);
+        run_lanes(sweep, counts[i], 3 + seeded_below(7), offsets[i]);
+    }
+    for (size_t i = 0; i < COUNT(offsets); i++)
+        run_lanes(sweep, 3, 17, offsets[i]);
+}
+
 static void check(struct subject subject, void (*cases)(struct sweep *), enum coverage coverage)
 {
     struct sweep sweep = {.subject = subject, .coverage = coverage};
 
+    if (subject.shape == LANES) /* each message must come out as it does alone */
+        sweep.subject.reference = (any_kernel *)lea_select_backend(0)->cbc_encrypt;
     cases(&sweep);
     print("ok %s/%zx %s: %zu cases\n", subject.row, (size_t)subject.needs, subject.name,
           sweep.trials);
@@ -104,7 +129,8 @@ static void check(struct subject subject, void (*cases)(struct sweep *), enum co
     X(xts_encrypt, MODE, false, every_count)                                                       \
     X(xts_decrypt, MODE, true, every_count)                                                        \
     X(xts_encrypt_sectors, SECTORS, false, sectors)                                                \
-    X(xts_decrypt_sectors, SECTORS, true, sectors)
+    X(xts_decrypt_sectors, SECTORS, true, sectors)                                                 \
+    X(cbc_encrypt_lanes, LANES, false, lanes)
 
 #define GHASH_KERNELS(X)                                                                           \
     X(init, GHASH_INIT, false, single_blocks)                                                      \

@@ -23,3 +23,13 @@ size_t seeded_below(size_t limit)
 {
     return (size_t)(next() >> 32) % limit;
 }
+
+void seeded_order(size_t *numbers, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        size_t other = seeded_below(i + 1);
+
+        numbers[i] = numbers[other];
+        numbers[other] = i;
+    }
+}

@@ -9,4 +9,7 @@ void seeded_fill(void *bytes, size_t size);
 
 size_t seeded_below(size_t limit);
 
+/* The numbers below `count`, shuffled. */
+void seeded_order(size_t *numbers, size_t count);
+
 #endif

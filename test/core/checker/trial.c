@@ -21,7 +21,7 @@ union key {
 struct contents {
     union key key;
     uint8_t text[BUFFER_CAPACITY];
-    uint8_t state[BUFFER_CAPACITY / LEA_SECTOR_GRAIN_BLOCKS]; /* or the sectors' tweaks */
+    uint8_t state[MOST_MESSAGES * LEA_BLOCK_SIZE]; /* or the sectors' tweaks, or the chains */
 };
 
 /* The call that is being made. */
@@ -31,6 +31,10 @@ static struct {
     enum placement placement;
     bool in_place;
     size_t sizes[BUFFER_COUNT];
+    /* Each lane's place among the texts and among the chains, and the table that says so. */
+    size_t text_places[MOST_MESSAGES];
+    size_t chain_places[MOST_MESSAGES];
+    struct lea_lane lanes[MOST_MESSAGES];
 } now;
 
 static void describe(void)
@@ -42,6 +46,8 @@ static void describe(void)
           now.subject->name, trial->blocks, trial->key_size);
     if (trial->sector_blocks != 0)
         print(", %zu blocks a sector", trial->sector_blocks);
+    if (now.subject->shape == LANES)
+        print(", %zu messages from offset %zu", trial->messages, trial->from);
     if (trial->carry_bytes != 0)
         print(", %zu-byte carry at block %zu", trial->carry_bytes, trial->carry_block);
     print(", %s, %s", now.in_place ? "in place" : "apart", placements[now.placement]);
@@ -74,7 +80,30 @@ static void set_sizes(void)
     now.sizes[STATE] = shape == MODE || is_digest() ? LEA_BLOCK_SIZE : 0;
     if (shape == SECTORS)
         now.sizes[STATE] = blocks / now.trial->sector_blocks * LEA_BLOCK_SIZE;
+    if (shape == LANES)
+        now.sizes[STATE] = now.trial->messages * LEA_BLOCK_SIZE;
+    now.sizes[TABLE] = now.trial->messages * sizeof(struct lea_lane);
     now.sizes[STACK] = STACK_SIZE;
+}
+
+static size_t lane_size(void)
+{
+    return now.trial->messages == 0 ? LEA_BLOCK_SIZE : now.sizes[INPUT] / now.trial->messages;
+}
+
+/* Only the bytes that the kernel is to touch exist: the rest are a neighbour's, or a fence. */
+static void fill_table(uint8_t *const at[BUFFER_COUNT])
+{
+    for (size_t i = 0; i < now.trial->messages; i++) {
+        uintptr_t start = now.text_places[i] * lane_size() - now.trial->from;
+
+        now.lanes[i] = (struct lea_lane){
+            .in = (const uint8_t *)((uintptr_t)at[now.in_place ? OUTPUT : INPUT] + start),
+            .out = (uint8_t *)((uintptr_t)at[OUTPUT] + start),
+            .chain = at[STATE] + now.chain_places[i] * LEA_BLOCK_SIZE,
+        };
+    }
+    memcpy(at[TABLE], now.lanes, now.sizes[TABLE]);
 }
 
 /* Makes up a key, a text and a state. The reference's form of the key goes to `reference_key`. */
@@ -126,6 +155,15 @@ static void run_reference(const struct contents *given, struct contents *expecte
         ((lea_sectors_kernel *)reference)(key, expected->text, given->text, blocks, given->state,
                                           now.trial->sector_blocks);
         break;
+    case LANES:
+        for (size_t i = 0; i < now.trial->messages; i++) {
+            size_t start = now.text_places[i] * lane_size();
+
+            ((lea_mode_kernel *)reference)(key, expected->text + start, given->text + start,
+                                           lane_size() / LEA_BLOCK_SIZE,
+                                           expected->state + now.chain_places[i] * LEA_BLOCK_SIZE);
+        }
+        break;
     case GHASH_INIT: /* its result is private, and is judged by what the update makes of it */
         break;
     case GHASH_UPDATE:
@@ -136,13 +174,13 @@ static void run_reference(const struct contents *given, struct contents *expecte
 
 static struct call arrange_call(uint8_t *const at[BUFFER_COUNT])
 {
-    static const size_t counts[] = {[BLOCK] = 3,   [ECB] = 4,        [MODE] = 5,        [MAC] = 4,
-                                    [SECTORS] = 6, [GHASH_INIT] = 2, [GHASH_UPDATE] = 4};
+    static const size_t counts[] = {
+        [BLOCK] = 3,   [ECB] = 4,   [MODE] = 5,       [MAC] = 4,
+        [SECTORS] = 6, [LANES] = 5, [GHASH_INIT] = 2, [GHASH_UPDATE] = 4};
     enum shape shape = now.subject->shape;
     uint8_t *in = at[now.in_place ? OUTPUT : INPUT];
     uint8_t *second = shape == GHASH_INIT ? in : at[is_digest() ? STATE : OUTPUT];
-
-    return (struct call){
+    struct call call = {
         .kernel = now.subject->kernel,
         .arguments = {(uintptr_t)at[KEY], (uintptr_t)second, (uintptr_t)in, now.trial->blocks,
                       (uintptr_t)at[STATE], now.trial->sector_blocks},
@@ -151,6 +189,14 @@ static struct call arrange_call(uint8_t *const at[BUFFER_COUNT])
         /* The row that needs nothing is C, whose registers and spills are up to the compiler. */
         .is_assembly = now.subject->needs != 0,
     };
+
+    if (shape == LANES) {
+        call.arguments[1] = (uintptr_t)at[TABLE];
+        call.arguments[2] = now.trial->from;
+        call.arguments[3] = now.trial->messages;
+        call.arguments[4] = now.trial->from + lane_size();
+    }
+    return call;
 }
 
 static void call_kernel(uint8_t *const at[BUFFER_COUNT], const struct contents *given,
@@ -163,6 +209,7 @@ static void call_kernel(uint8_t *const at[BUFFER_COUNT], const struct contents *
     memcpy(at[STATE], given->state, now.sizes[STATE]);
     if (now.in_place)
         memcpy(at[OUTPUT], given->text, now.sizes[OUTPUT]);
+    fill_table(at);
     checked_call(&call, left);
 }
 
@@ -173,6 +220,7 @@ static void check_results(const struct contents *given, const struct contents *e
     if (now.subject->shape != GHASH_INIT)
         check_contents(KEY, &given->key, "changed the");
     check_contents(INPUT, given->text, "changed the");
+    check_contents(TABLE, now.lanes, "changed the");
     check_contents(OUTPUT, expected->text, "wrong");
     check_contents(STATE, expected->state, "wrong");
 }
@@ -207,6 +255,8 @@ void run_trial(const struct subject *subject, const struct trial *trial)
     now.trial = trial;
     set_failure_context(describe);
     set_sizes();
+    seeded_order(now.text_places, trial->messages);
+    seeded_order(now.chain_places, trial->messages);
     invent(&given, &expected.key);
     run_reference(&given, &expected);
 

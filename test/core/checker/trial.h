@@ -12,6 +12,7 @@ enum shape {
     MODE,
     MAC,
     SECTORS,
+    LANES,
     GHASH_INIT,
     GHASH_UPDATE
 };
@@ -29,10 +30,16 @@ struct subject {
     lea_ghash_init_kernel *reference_init;
 };
 
+#define MOST_MESSAGES ((size_t)145) /* two of the widest passes, a group and a lane */
+
 struct trial {
     size_t key_size;
     size_t blocks;
     size_t sector_blocks;
+    /* For LANES: the blocks are shared equally by the messages, and begin at this offset in each.
+     */
+    size_t messages;
+    size_t from;
     /* If carry_bytes isn't 0, that many bytes at the end of the state overflow at this block. */
     size_t carry_bytes;
     size_t carry_block;

@@ -76,14 +76,16 @@ static LONG WINAPI on_step(EXCEPTION_POINTERS *exception)
     return EXCEPTION_CONTINUE_EXECUTION;
 }
 
-/* Every kernel can take these arguments, whatever it makes of them. */
-static void step_through(const char *row, const char *name, any_kernel *kernel)
+/* All kernels but the one with lanes can take the same arguments, whatever they make of them. */
+static void step_through(const char *row, const char *name, any_kernel *kernel, bool has_lanes)
 {
     static _Alignas(16) uint8_t stack[STACK_SIZE];
     static uint8_t text[LEA_SECTOR_GRAIN_BLOCKS * LEA_BLOCK_SIZE];
     static uint8_t state[LEA_BLOCK_SIZE];
     static struct lea_key key;
-    const struct call call = {
+    static uint8_t chains[LEA_SECTOR_GRAIN_BLOCKS][LEA_BLOCK_SIZE];
+    static struct lea_lane lanes[LEA_SECTOR_GRAIN_BLOCKS];
+    struct call call = {
         .kernel = kernel,
         .arguments = {(uintptr_t)&key, (uintptr_t)text, (uintptr_t)text, LEA_SECTOR_GRAIN_BLOCKS,
                       (uintptr_t)state, LEA_SECTOR_GRAIN_BLOCKS},
@@ -93,6 +95,16 @@ static void step_through(const char *row, const char *name, any_kernel *kernel)
     struct scratch_registers left;
 
     _Static_assert(sizeof key >= sizeof(struct lea_ghash_key), "GHASH takes it for its own");
+    if (has_lanes) {
+        for (size_t i = 0; i < LEA_SECTOR_GRAIN_BLOCKS; i++) {
+            uint8_t *block = text + i * LEA_BLOCK_SIZE;
+
+            lanes[i] = (struct lea_lane){.in = block, .out = block, .chain = chains[i]};
+        }
+        call.arguments[1] = (uintptr_t)lanes;
+        call.arguments[2] = 0;
+        call.arguments[4] = LEA_BLOCK_SIZE;
+    }
     lea_set_key(&key, state, sizeof state);
     checked_call(&call, &left); /* its first call sets it up, and needn't be stepped through */
 
@@ -106,7 +118,11 @@ static void step_through(const char *row, const char *name, any_kernel *kernel)
     print("ok %s %s: %zu cases\n", row, name, steps);
 }
 
-#define STEP_THROUGH(row, kernel) step_through((row)->name, #kernel, (any_kernel *)(row)->kernel)
+#define STEP_THROUGH(row, kernel)                                                                  \
+    step_through((row)->name, #kernel, (any_kernel *)(row)->kernel,                                \
+                 _Generic((row)->kernel, lea_lanes_kernel *                                        \
+                          : true, default                                                          \
+                          : false))
 
 void checker_main(const char *argument)
 {
@@ -131,6 +147,7 @@ void checker_main(const char *argument)
         STEP_THROUGH(row, xts_decrypt);
         STEP_THROUGH(row, xts_encrypt_sectors);
         STEP_THROUGH(row, xts_decrypt_sectors);
+        STEP_THROUGH(row, cbc_encrypt_lanes);
     }
     for (const struct lea_ghash *row = lea_ghashes; row->needs != 0; row++) {
         if ((row->needs & ~features) != 0)
