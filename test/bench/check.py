@@ -5,7 +5,7 @@ import random
 from dataclasses import replace
 
 from bench.workers import Workers, iv_of, key_of
-from bench.workload import BLOCK, NATIVE, Workload
+from bench.workload import NATIVE, Workload, slots
 from support.oracle import Oracle
 
 
@@ -21,13 +21,17 @@ def _text(size: int) -> bytes:
 @functools.cache
 def _expected(oracle: Oracle, workload: Workload, plaintext: bytes) -> bytes:
     mode, key, iv = workload.name.split("-", 2)[2], key_of(workload), iv_of(workload)
-    if not workload.unit:
+    if not workload.unit and not workload.lengths:
         return oracle.encrypt(mode, key, iv, plaintext)
-    first, unit = int.from_bytes(iv, "little"), workload.unit
-    return b"".join(
-        oracle.encrypt(mode, key, (first + i).to_bytes(BLOCK, "little"), plaintext[at : at + unit])
-        for i, at in enumerate(range(0, len(plaintext), unit))
-    )
+    lengths = workload.lengths or (workload.unit,) * (len(plaintext) // workload.unit)
+    ciphertext = tags = b""
+    for i, (length, size) in enumerate(zip(lengths, slots(mode, lengths), strict=True)):
+        own_iv = (int.from_bytes(iv, "little") + i).to_bytes(len(iv), "little")
+        padding = bytes([size - length]) * (size - length)
+        output = oracle.encrypt(mode, key, own_iv, plaintext[len(ciphertext) :][:length] + padding)
+        ciphertext += output[:size]
+        tags += output[size:]
+    return ciphertext + tags
 
 
 def check(workers: Workers, oracle: Oracle, workload: Workload) -> None:

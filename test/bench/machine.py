@@ -5,7 +5,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench.workload import NATIVE, NO_AESNI, kernels
+from bench.workload import NATIVE, NO_AESNI, WITH_PIPELINE, kernels
+from support.apt import cache_dir
 from support.backends import BACKENDS, chosen_backend
 from support.target import Target
 
@@ -42,5 +43,11 @@ def survey(target: Target) -> Machine:
     targets = {NATIVE: target, **backends}
     if platform.machine() == "x86_64":
         targets[NO_AESNI] = target.with_env(OPENSSL_ia32cap=WITHOUT_AESNI)
+    # The pipeline calls came with 3.5, which can stand in for the 3.0 that the worker links.
+    newer = cache_dir() / "conda/openssl-3.5/lib/libcrypto.so.3"
+    if target.version >= (3, 5) or newer.exists():
+        preload = None if target.version >= (3, 5) else newer
+        for name, each in backends.items():
+            targets[name + WITH_PIPELINE] = each.with_env(LD_PRELOAD=preload)
     version = ".".join(map(str, target.version))
     return Machine(targets, list(backends), f"{_cpu()}, OpenSSL {version}")

@@ -40,6 +40,7 @@ class Workers(ExitStack):
                 key_of(workload),
                 iv_of(workload),
                 workload.size,
+                *workload.lengths,
             )
             self._numbers[workload] = int(reply)
         return self._numbers[workload]

@@ -1,6 +1,6 @@
 """What can be timed: the ciphers, the peers and the limit loops."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from support.modes import BLOCK as BLOCK
 from support.modes import KEY_BITS as KEY_BITS
@@ -13,6 +13,7 @@ ROUNDS = {128: 24, 192: 28, 256: 32}
 # A workload's setting is the name of a back end, or one of these.
 NATIVE = "native"
 NO_AESNI = "no-aesni"
+WITH_PIPELINE = "-pipeline"  # after a back end's name: with a libcrypto that has those calls
 
 
 OPERATIONS = [(mode, direction) for mode in TABLE.values() for direction in mode.timed]
@@ -22,16 +23,18 @@ OPERATIONS = [(mode, direction) for mode in TABLE.values() for direction in mode
 class Workload:
     """One kind of message, processed in place again and again."""
 
-    library: str  # "evp", "linux" (the kernel module), "cryptopp" or "limit"
+    # "evp", "linux" (the kernel module), "cryptopp" or "limit". For a batch, "pipeline" or "each".
+    library: str
     name: str  # the cipher's, as OpenSSL spells it, or the loop's
     size: int = 0
     setting: str = NATIVE  # chooses the worker process, and so OPENSSL_ia32cap
     direction: str = "encrypt"
     key_size: int = 0
     iv_size: int = 0
-    unit: int = 0  # XTS's data-unit-size
+    unit: int = 0  # data-unit-size
     offset: int = 0  # of the text from the start of a page
     rekey: bool = False  # whether each message sets the key too
+    lengths: tuple[int, ...] = ()  # of a batch's messages, which count as one here
 
 
 def block_cipher(
@@ -51,6 +54,18 @@ def block_cipher(
 
 def lea(bits: int, mode: str, size: int, backend: str, direction: str = "encrypt") -> Workload:
     return block_cipher("LEA", bits, mode, size, backend, direction)
+
+
+def slots(mode: str, lengths: tuple[int, ...]) -> list[int]:
+    """The size of each message's output. CBC is padded unless all are whole blocks."""
+    if mode == "CBC" and any(length % BLOCK for length in lengths):
+        return [length - length % BLOCK + BLOCK for length in lengths]
+    return list(lengths)
+
+
+def batch(bits: int, mode: str, lengths: tuple[int, ...], backend: str, direction: str) -> Workload:
+    whole = lea(bits, mode, sum(slots(mode, lengths)), backend + WITH_PIPELINE, direction)
+    return replace(whole, library="pipeline", lengths=lengths)
 
 
 def cryptopp(bits: int, mode: str, size: int, direction: str = "encrypt") -> Workload:

@@ -1,9 +1,10 @@
-add_executable(bench_worker main.cpp evp.cpp cryptopp.cpp limits.cpp linux.cpp sector.c)
+add_executable(bench_worker main.cpp batch.cpp evp.cpp cryptopp.cpp limits.cpp linux.cpp sector.c)
 target_compile_features(bench_worker PRIVATE cxx_std_17)
 target_compile_definitions(bench_worker PRIVATE LEA_ARCH_${LEA_ARCH})
 target_include_directories(bench_worker PRIVATE ${PROJECT_SOURCE_DIR}/include ../../support/programs)
 target_include_directories(bench_worker SYSTEM PRIVATE ${CRYPTOPP_INCLUDE_DIR})
-target_link_libraries(bench_worker PRIVATE lea_core test_protocol OpenSSL::Crypto ${CRYPTOPP_LIBRARY})
+target_link_libraries(bench_worker PRIVATE lea_core test_protocol OpenSSL::Crypto ${CRYPTOPP_LIBRARY}
+                      ${CMAKE_DL_LIBS})
 
 if(LEA_ARCH STREQUAL "X86_64")
   lea_add_nasm(bench_worker ../../test/bench/worker/limits_x86_64.asm)

@@ -1,39 +1,24 @@
 /* Any cipher of the LEA provider or the default one, called as an application calls it. */
 #include <array>
-#include <cstdio>
 
 #include <openssl/core_names.h>
-#include <openssl/err.h>
-#include <openssl/evp.h>
-#include <openssl/provider.h>
 
-#include "lea/names.h"
-#include "protocol.h"
+#include "libcrypto.h"
 #include "workload.h"
 
 namespace
 {
-
-void require(bool success)
-{
-    if (!success) {
-        ERR_print_errors_fp(stderr);
-        die("an EVP call failed");
-    }
-}
 
 class context
 {
   public:
     context(const description &described, bool encrypt) : what(described)
     {
-        static const bool loaded = OSSL_PROVIDER_load(nullptr, "default") != nullptr &&
-                                   OSSL_PROVIDER_load(nullptr, LEA_PROVIDER_NAME) != nullptr;
-        EVP_CIPHER *cipher = EVP_CIPHER_fetch(nullptr, what.name.c_str(), nullptr);
+        EVP_CIPHER *cipher = fetch_cipher(what.name);
         unsigned padding = 0;
         size_t iv_size = what.iv.size();
 
-        require(loaded && cipher != nullptr && ctx != nullptr);
+        require(ctx != nullptr);
         require(static_cast<size_t>(EVP_CIPHER_get_key_length(cipher)) == what.key.size());
         require(static_cast<size_t>(EVP_CIPHER_get_iv_length(cipher)) == what.iv.size());
         require(EVP_CipherInit_ex2(ctx.get(), cipher, nullptr, nullptr, encrypt, nullptr));
@@ -46,6 +31,8 @@ class context
             set(OSSL_PARAM_construct_uint(OSSL_CIPHER_PARAM_PADDING, &padding));
         if (what.unit > 0)
             set(OSSL_PARAM_construct_size_t(LEA_CIPHER_PARAM_DATA_UNIT_SIZE, &what.unit));
+        if (what.unit > 0 && EVP_CIPHER_get_mode(cipher) == EVP_CIPH_CBC_MODE)
+            unit_ivs = consecutive_ivs(what.iv, what.size / what.unit);
         is_siv = EVP_CIPHER_get_mode(cipher) == EVP_CIPH_SIV_MODE;
         growth = EVP_CIPHER_get_mode(cipher) == EVP_CIPH_WRAP_MODE ? 8 : 0;
         EVP_CIPHER_free(cipher);
@@ -98,7 +85,10 @@ class context
         const uint8_t *key = what.rekey ? what.key.data() : nullptr;
         const uint8_t *iv = what.iv.empty() ? nullptr : what.iv.data();
 
-        if (key != nullptr || iv != nullptr || is_siv)
+        if (!unit_ivs.empty())
+            set(OSSL_PARAM_construct_octet_string(LEA_CIPHER_PARAM_DATA_UNIT_IVS, unit_ivs.data(),
+                                                  unit_ivs.size()));
+        else if (key != nullptr || iv != nullptr || is_siv)
             require(EVP_CipherInit_ex2(ctx.get(), nullptr, key, iv, -1, nullptr));
     }
 
@@ -121,8 +111,8 @@ class context
     description what;
     bool is_siv; /* which has no IV, but needs an init for each message */
     int growth;
-    std::unique_ptr<EVP_CIPHER_CTX, void (*)(EVP_CIPHER_CTX *)> ctx{EVP_CIPHER_CTX_new(),
-                                                                    EVP_CIPHER_CTX_free};
+    bytes unit_ivs; /* for CBC on data units */
+    context_pointer ctx{EVP_CIPHER_CTX_new(), EVP_CIPHER_CTX_free};
 };
 
 class plain : public workload

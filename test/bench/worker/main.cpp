@@ -1,7 +1,8 @@
 /*
  * Runs and times workloads for bench/workers.py. The requests, in the protocol of protocol.h:
  *
- *   add LIBRARY OFFSET NAME ENCRYPT REKEY UNIT KEY IV SIZE    replies with the workload's number
+ *   add LIBRARY OFFSET NAME ENCRYPT REKEY UNIT KEY IV SIZE [LENGTH]...
+ *                                                             replies with the workload's number
  *   once NUMBER TEXT                                          with one message's output and tag
  *   time NUMBER MESSAGES [NUMBER MESSAGES]...                 with the nanoseconds that each took
  */
@@ -36,6 +37,15 @@ bytes read_vector()
     return {word.data, word.data + word.size};
 }
 
+std::vector<size_t> read_sizes()
+{
+    std::vector<size_t> sizes;
+
+    while (more_words())
+        sizes.push_back(read_size());
+    return sizes;
+}
+
 entry read_entry()
 {
     const std::string library = read_word();
@@ -44,8 +54,9 @@ entry read_entry()
     if (offset > page_size)
         die("the offset is too large");
 
-    const description what{read_word(),   read_size() != 0, read_size() != 0, read_size(),
-                           read_vector(), read_vector(),    arena + offset,   read_size()};
+    const description what{read_word(),    read_size() != 0, read_size() != 0,
+                           read_size(),    read_vector(),    read_vector(),
+                           arena + offset, read_size(),      read_sizes()};
     const buffer text{what.text, what.size};
 
     if (what.size > sizeof arena - offset)
@@ -54,6 +65,8 @@ entry read_entry()
         return {text, new_evp_workload(what)};
     if (library == "cryptopp")
         return {text, new_cryptopp_workload(what)};
+    if (library == "pipeline" || library == "each")
+        return {text, new_batch_workload(what, library == "pipeline")};
     if (library == "linux")
         return {text, new_linux_workload(what)};
     if (library == "limit")

@@ -22,7 +22,22 @@ struct description {
     bytes iv;
     uint8_t *text; /* shared with the other workloads */
     size_t size;
+    std::vector<size_t> lengths;
 };
+
+/* `first` and those after it, as little-endian numbers. */
+inline bytes consecutive_ivs(bytes first, size_t count)
+{
+    bytes ivs;
+
+    while (count-- > 0) {
+        ivs.insert(ivs.end(), first.begin(), first.end());
+        for (uint8_t &byte : first)
+            if (++byte != 0)
+                break;
+    }
+    return ivs;
+}
 
 struct workload {
     virtual ~workload() = default;
@@ -44,6 +59,7 @@ struct workload {
 
 std::unique_ptr<workload> new_evp_workload(const description &what);
 std::unique_ptr<workload> new_cryptopp_workload(const description &what);
+std::unique_ptr<workload> new_batch_workload(const description &what, bool pipelined);
 std::unique_ptr<workload> new_linux_workload(const description &what);
 std::unique_ptr<workload> new_limit_workload(const description &what);
 
