@@ -8,9 +8,6 @@
 
 #include "range_lock.h"
 
-/* Bounds a request's memory, and keeps the text in cache between the cipher and the kernel. */
-#define LONGEST_PIECE ((size_t)256 * 1024)
-
 /* A request is cut into pieces, each either whole sectors or a part of one. */
 struct piece {
     struct lea_range sectors;
@@ -22,7 +19,7 @@ static struct piece first_piece(const struct lea_volume *volume, size_t size, ui
 {
     const size_t sector = volume->format.sector_size;
     const size_t skip = (size_t)(offset % sector);
-    const size_t whole = size < LONGEST_PIECE ? size - size % sector : LONGEST_PIECE;
+    const size_t whole = size < LEA_MAX_RUN_SIZE ? size - size % sector : LEA_MAX_RUN_SIZE;
     const size_t span = skip != 0 || whole == 0 ? sector : whole;
     const uint64_t start = offset - skip;
 
@@ -115,7 +112,7 @@ int lea_read_plaintext(const struct lea_volume *volume, nbdkit_next *next, uint8
 int lea_write_plaintext(const struct lea_volume *volume, nbdkit_next *next, const uint8_t *text,
                         size_t size, uint64_t offset, uint32_t flags)
 {
-    const size_t room = size < LONGEST_PIECE ? size + LEA_MAX_SECTOR_SIZE : LONGEST_PIECE;
+    const size_t room = size < LEA_MAX_RUN_SIZE ? size + LEA_MAX_SECTOR_SIZE : LEA_MAX_RUN_SIZE;
     uint8_t *scratch = malloc(room);
     int error = 0;
 

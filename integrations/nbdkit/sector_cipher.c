@@ -18,7 +18,7 @@
 
 enum {
     IV_SIZE = 16,
-    IV_BATCH = 64, /* ESSIV's IVs are encrypted this many at a time, to fill the vectors */
+    MAX_IVS = LEA_MAX_RUN_SIZE / LEA_LUKS_UNIT,
 };
 
 /* The keyed contexts never change. Each call works on a copy, so threads share no state. */
@@ -55,10 +55,20 @@ static bool load_providers(struct lea_sector_cipher *cipher)
     return cipher->hashes != NULL || fail("cannot load OpenSSL's default provider");
 }
 
-/* XTS can number the sectors itself only if their IVs step by 1. */
+/* CBC is given every sector's IV. XTS counts them itself, so they must step by 1. */
 static bool takes_many_sectors(const struct lea_sector_format *format)
 {
-    return !format->essiv && format->sector_size == LEA_LUKS_UNIT;
+    return format->essiv || format->sector_size == LEA_LUKS_UNIT;
+}
+
+/* A provider ignores a parameter that it doesn't know, and would take many sectors for one. */
+static bool knows_data_units(const struct lea_sector_cipher *cipher)
+{
+    if (OSSL_PARAM_locate_const(EVP_CIPHER_CTX_settable_params(cipher->encrypt),
+                                LEA_CIPHER_PARAM_DATA_UNIT_SIZE) != NULL)
+        return true;
+    nbdkit_error("lea.so is older than the filter: install both from one release");
+    return false;
 }
 
 static bool key_context(EVP_CIPHER_CTX **context, OSSL_LIB_CTX *library, const char *name,
@@ -78,21 +88,20 @@ static bool key_context(EVP_CIPHER_CTX **context, OSSL_LIB_CTX *library, const c
 static bool key_data(struct lea_sector_cipher *cipher, const uint8_t *key)
 {
     const struct lea_sector_format *format = &cipher->format;
-    size_t unit_size = format->sector_size;
-    unsigned padding = 0;
-    OSSL_PARAM params[] = {OSSL_PARAM_END, OSSL_PARAM_END};
+    size_t unit_size = takes_many_sectors(format) ? format->sector_size : 0;
+    const OSSL_PARAM params[] = {
+        OSSL_PARAM_construct_size_t(LEA_CIPHER_PARAM_DATA_UNIT_SIZE, &unit_size),
+        OSSL_PARAM_END,
+    };
     char name[40];
 
-    if (format->essiv) {
+    if (format->essiv)
         snprintf(name, sizeof name, "LEA-%zu-CBC", format->key_size * CHAR_BIT);
-        params[0] = OSSL_PARAM_construct_uint(OSSL_CIPHER_PARAM_PADDING, &padding);
-    } else {
+    else
         snprintf(name, sizeof name, "LEA-%zu-XTS", format->key_size * CHAR_BIT / 2);
-    }
-    if (takes_many_sectors(format))
-        params[0] = OSSL_PARAM_construct_size_t(LEA_CIPHER_PARAM_DATA_UNIT_SIZE, &unit_size);
     return key_context(&cipher->encrypt, cipher->library, name, key, true, params) &&
-           key_context(&cipher->decrypt, cipher->library, name, key, false, params);
+           key_context(&cipher->decrypt, cipher->library, name, key, false, params) &&
+           knows_data_units(cipher);
 }
 
 static bool key_essiv(struct lea_sector_cipher *cipher, const uint8_t *key)
@@ -156,12 +165,6 @@ static bool update(EVP_CIPHER_CTX *context, uint8_t *out, const uint8_t *in, siz
     return EVP_CipherUpdate(context, out, &written, in, (int)size) && (size_t)written == size;
 }
 
-static bool crypt_from_iv(EVP_CIPHER_CTX *context, const uint8_t *iv, uint8_t *out,
-                          const uint8_t *in, size_t size)
-{
-    return EVP_CipherInit_ex2(context, NULL, NULL, iv, -1, NULL) && update(context, out, in, size);
-}
-
 static void plain64(uint64_t offset, uint8_t iv[IV_SIZE])
 {
     const uint64_t number = offset / LEA_LUKS_UNIT;
@@ -171,25 +174,41 @@ static void plain64(uint64_t offset, uint8_t iv[IV_SIZE])
         iv[i] = (uint8_t)(number >> (CHAR_BIT * i));
 }
 
-static bool crypt_each_sector(const struct lea_sector_cipher *cipher, EVP_CIPHER_CTX *context,
-                              uint64_t offset, uint8_t *out, const uint8_t *in, size_t size)
+static bool crypt_xts(const struct lea_sector_cipher *cipher, EVP_CIPHER_CTX *context,
+                      uint64_t offset, uint8_t *out, const uint8_t *in, size_t size)
+{
+    const size_t step = takes_many_sectors(&cipher->format) ? size : cipher->format.sector_size;
+    bool ok = true;
+
+    for (size_t done = 0; ok && done < size; done += step) {
+        uint8_t iv[IV_SIZE];
+
+        plain64(offset + done, iv);
+        ok = EVP_CipherInit_ex2(context, NULL, NULL, iv, -1, NULL) &&
+             update(context, out + done, in + done, step);
+    }
+    return ok;
+}
+
+static bool crypt_essiv(const struct lea_sector_cipher *cipher, EVP_CIPHER_CTX *context,
+                        uint64_t offset, uint8_t *out, const uint8_t *in, size_t size)
 {
     const size_t sector = cipher->format.sector_size;
-    EVP_CIPHER_CTX *essiv = cipher->format.essiv ? copy_of(cipher->essiv) : NULL;
-    bool ok = !cipher->format.essiv || essiv != NULL;
-    uint8_t ivs[IV_BATCH * IV_SIZE];
+    const size_t count = size / sector;
+    EVP_CIPHER_CTX *essiv = copy_of(cipher->essiv);
+    uint8_t ivs[MAX_IVS * IV_SIZE];
+    const OSSL_PARAM params[] = {
+        OSSL_PARAM_octet_string(LEA_CIPHER_PARAM_DATA_UNIT_IVS, ivs, count * IV_SIZE),
+        OSSL_PARAM_END,
+    };
 
-    for (size_t done = 0; ok && done < size;) {
-        const size_t left = (size - done) / sector;
-        const size_t count = left < IV_BATCH ? left : IV_BATCH;
+    for (size_t i = 0; i < count; i++)
+        plain64(offset + i * sector, ivs + i * IV_SIZE);
 
-        for (size_t i = 0; i < count; i++)
-            plain64(offset + done + i * sector, ivs + i * IV_SIZE);
-        ok = essiv == NULL || update(essiv, ivs, ivs, count * IV_SIZE);
-        for (size_t i = 0; ok && i < count; i++, done += sector)
-            ok = crypt_from_iv(context, ivs + i * IV_SIZE, out + done, in + done, sector);
-    }
-    OPENSSL_cleanse(ivs, sizeof ivs);
+    const bool ok = essiv != NULL && update(essiv, ivs, ivs, count * IV_SIZE) &&
+                    EVP_CIPHER_CTX_set_params(context, params) && update(context, out, in, size);
+
+    OPENSSL_cleanse(ivs, count * IV_SIZE);
     EVP_CIPHER_CTX_free(essiv);
     return ok;
 }
@@ -198,16 +217,10 @@ bool lea_crypt_sectors(const struct lea_sector_cipher *cipher, bool encrypting, 
                        uint8_t *out, const uint8_t *in, size_t size)
 {
     EVP_CIPHER_CTX *context = copy_of(encrypting ? cipher->encrypt : cipher->decrypt);
-    bool ok = context != NULL;
+    const bool ok =
+        context != NULL && size <= LEA_MAX_RUN_SIZE &&
+        (cipher->format.essiv ? crypt_essiv : crypt_xts)(cipher, context, offset, out, in, size);
 
-    if (ok && takes_many_sectors(&cipher->format)) {
-        uint8_t iv[IV_SIZE];
-
-        plain64(offset, iv);
-        ok = crypt_from_iv(context, iv, out, in, size);
-    } else if (ok) {
-        ok = crypt_each_sector(cipher, context, offset, out, in, size);
-    }
     EVP_CIPHER_CTX_free(context);
     return ok || fail(encrypting ? "cannot encrypt" : "cannot decrypt");
 }

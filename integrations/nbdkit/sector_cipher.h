@@ -9,6 +9,13 @@
 #define LEA_MAX_SECTOR_SIZE 4096
 #define LEA_MAX_VOLUME_KEY_SIZE 64
 
+/*
+ * The most that one call converts. It bounds a request's memory, and keeps the text in cache
+ * between the cipher and the kernel. It is 64 of the largest sectors, which CBC encrypts side by
+ * side.
+ */
+#define LEA_MAX_RUN_SIZE ((size_t)256 * 1024)
+
 struct lea_sector_format {
     bool essiv; /* cbc-essiv:sha256, or else xts-plain64 */
     size_t key_size;
@@ -26,7 +33,7 @@ void lea_sector_cipher_free(struct lea_sector_cipher *cipher);
 
 /*
  * Converts whole sectors, in place or not, from any number of threads. `offset` counts bytes from
- * the start of the data, and `size` is at most INT_MAX. It reports a failure.
+ * the start of the data, and `size` is 1 to LEA_MAX_RUN_SIZE. It reports a failure.
  */
 bool lea_crypt_sectors(const struct lea_sector_cipher *cipher, bool encrypting, uint64_t offset,
                        uint8_t *out, const uint8_t *in, size_t size);

@@ -23,7 +23,17 @@ from support.nbd import (
 )
 from support.target import TIMEOUT_SECONDS
 from support.tools import need
-from support.volumes import AES, CHEAP_PBKDF, HEADER_SIZE, MIB, PASSPHRASE, XTS, Format, Volume
+from support.volumes import (
+    AES,
+    CHEAP_PBKDF,
+    ESSIV,
+    HEADER_SIZE,
+    MIB,
+    PASSPHRASE,
+    XTS,
+    Format,
+    Volume,
+)
 
 pytestmark = pytest.mark.every_cryptsetup("cryptsetup2.8")
 SECRET = PASSPHRASE.encode()
@@ -344,6 +354,16 @@ def test_installed(volume, target, tmp_path):
     result = target.with_env(OPENSSL_MODULES=tmp_path).run(*command, check=False)
     assert result.returncode == 1
     assert b"cannot load lea.so" in result.stderr
+
+
+@pytest.mark.parametrize("form", [Format(), Format(ESSIV, 256)], ids=str)
+def test_a_provider_that_ignores_data_units_is_refused(create, target, tmp_path, form):
+    """The module, with the parameter renamed, stands for one from before it."""
+    module = target.module.read_bytes()
+    (tmp_path / "lea.so").write_bytes(module.replace(b"data-unit-size\0", b"data-unit-none\0"))
+    copy = shutil.copy(target.build_dir / "nbdkit-lea-filter.so", tmp_path)
+    message = refusal(target, f"--filter={copy}", *volume_arguments(create(form))[1:])
+    assert "lea.so is older than the filter" in message
 
 
 def writable_memory(pid):
