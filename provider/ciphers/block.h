@@ -8,6 +8,11 @@
 struct lea_block_context {
     struct lea_context common;
     struct lea_block_mode mode;
+
+    /* For CBC's data units. Here they fill what would be padding, so they cost no memory. */
+    uint32_t unit_size; /* 0 unless updates are data units */
+    uint32_t iv_count;
+    uint32_t ivs_used;
 };
 
 enum lea_reason lea_block_init(struct lea_context *context, const uint8_t *key, const uint8_t *iv,

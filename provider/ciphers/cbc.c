@@ -6,22 +6,14 @@
 #include "modes/cbc_batch.h"
 #include "modes/cbc_units.h"
 
-struct cbc_context {
-    struct lea_block_context block;
-    size_t unit_size; /* 0 unless updates are data units */
-    size_t iv_count;
-    size_t ivs_used;
-};
-LEA_CHECK_CONTEXT(struct cbc_context);
-
 struct cbc_batch {
     struct lea_batch common;
     struct lea_cbc_batch cbc;
 };
 
-static struct cbc_context *cbc_of(struct lea_context *context)
+static struct lea_block_context *cbc_of(struct lea_context *context)
 {
-    return (struct cbc_context *)context;
+    return (struct lea_block_context *)context;
 }
 
 /* As it rewinds a message to its IV, so it rewinds units to their first. */
@@ -35,7 +27,7 @@ static enum lea_reason cbc_init(struct lea_context *context, const uint8_t *key,
 static enum lea_reason crypt_units(struct lea_context *context, uint8_t *out, size_t *written,
                                    size_t capacity, const uint8_t *in, size_t size)
 {
-    struct cbc_context *self = cbc_of(context);
+    struct lea_block_context *self = cbc_of(context);
     const size_t units = size / self->unit_size;
 
     if (size % self->unit_size != 0)
@@ -47,10 +39,10 @@ static enum lea_reason crypt_units(struct lea_context *context, uint8_t *out, si
     if (units != 0) {
         const uint8_t *ivs = (const uint8_t *)context->annex->contents;
 
-        lea_cbc_crypt_units(&self->block.mode, ivs + self->ivs_used * LEA_BLOCK_SIZE,
+        lea_cbc_crypt_units(&self->mode, ivs + (size_t)self->ivs_used * LEA_BLOCK_SIZE,
                             self->unit_size, out, in, units);
     }
-    self->ivs_used += units;
+    self->ivs_used += (uint32_t)units;
     *written = size;
     return LEA_R_NONE;
 }
@@ -80,36 +72,40 @@ static enum lea_reason cbc_final(struct lea_context *context, uint8_t *out, size
     return lea_block_final(context, out, written, capacity);
 }
 
-static enum lea_reason set_unit_size(struct cbc_context *self, const OSSL_PARAM *param)
+static enum lea_reason set_unit_size(struct lea_block_context *self, const OSSL_PARAM *param)
 {
     size_t size = 0;
     const enum lea_reason reason = lea_read_unit_size(param, &size);
 
     if (reason != LEA_R_NONE)
         return reason;
+    if (size != 0 && self->common.batching != LEA_NOT_BATCHING)
+        return LEA_R_UNITS_IN_BATCH;
     /* What a message has held back would be lost. */
-    if (size != 0 && self->block.mode.backlog.size != 0)
+    if (size != 0 && self->mode.backlog.size != 0)
         return LEA_R_XTS_PARTIAL_UNIT;
-    self->unit_size = size;
+    self->unit_size = (uint32_t)size;
     return LEA_R_NONE;
 }
 
-static enum lea_reason set_unit_ivs(struct cbc_context *self, const OSSL_PARAM *param)
+static enum lea_reason set_unit_ivs(struct lea_block_context *self, const OSSL_PARAM *param)
 {
     const uint8_t *ivs = lea_param_octets(param);
     const size_t size = param->data_size;
 
+    if (self->common.batching != LEA_NOT_BATCHING)
+        return LEA_R_UNITS_IN_BATCH;
     if (ivs == NULL)
         return LEA_R_BAD_PARAMETER;
     if (size == 0 || size % LEA_BLOCK_SIZE != 0 || size / LEA_BLOCK_SIZE > LEA_MAX_DATA_UNIT_IVS)
         return LEA_R_BAD_UNIT_IVS;
 
-    void *copy = lea_context_reserve_annex(&self->block.common, size);
+    void *copy = lea_context_reserve_annex(&self->common, size);
 
     if (copy == NULL)
         return LEA_R_OUT_OF_MEMORY;
     memcpy(copy, ivs, size);
-    self->iv_count = size / LEA_BLOCK_SIZE;
+    self->iv_count = (uint32_t)(size / LEA_BLOCK_SIZE);
     self->ivs_used = 0;
     return LEA_R_NONE;
 }
@@ -119,8 +115,6 @@ static enum lea_reason cbc_set_param(struct lea_context *context, enum lea_param
 {
     if (id != LEA_PARAM_DATA_UNIT_SIZE && id != LEA_PARAM_DATA_UNIT_IVS)
         return lea_set_common_param(context, id, param);
-    if (context->batching != LEA_NOT_BATCHING)
-        return LEA_R_IN_BATCH;
     return (id == LEA_PARAM_DATA_UNIT_SIZE ? set_unit_size : set_unit_ivs)(cbc_of(context), param);
 }
 
@@ -141,7 +135,7 @@ static struct lea_cbc_batch *batch_of(struct lea_context *context)
 
 static enum lea_reason batch_judge(const struct lea_context *context, size_t iv_size)
 {
-    if (((const struct cbc_context *)context)->unit_size != 0)
+    if (((const struct lea_block_context *)context)->unit_size != 0)
         return LEA_R_UNITS_IN_BATCH;
     return iv_size == LEA_BLOCK_SIZE ? LEA_R_NONE : LEA_R_BAD_IV_LENGTH;
 }
@@ -156,14 +150,14 @@ static void batch_start(struct lea_context *context, const uint8_t *const *ivs, 
 
 static enum lea_reason batch_update(struct lea_context *context, const struct lea_pieces *pieces)
 {
-    return lea_reason_for(lea_cbc_batch_update(batch_of(context), &cbc_of(context)->block.mode,
-                                               context->padded, pieces));
+    return lea_reason_for(
+        lea_cbc_batch_update(batch_of(context), &cbc_of(context)->mode, context->padded, pieces));
 }
 
 static enum lea_reason batch_final(struct lea_context *context, const struct lea_pieces *pieces,
                                    lea_message_set *failed)
 {
-    return lea_reason_for(lea_cbc_batch_final(batch_of(context), &cbc_of(context)->block.mode,
+    return lea_reason_for(lea_cbc_batch_final(batch_of(context), &cbc_of(context)->mode,
                                               context->padded, pieces, failed));
 }
 
@@ -193,7 +187,7 @@ const struct lea_family lea_cbc_family = {
     .holds_back = true,
     .gettable = cbc_gettable,
     .settable = cbc_settable,
-    .context_size = sizeof(struct cbc_context),
+    .context_size = sizeof(struct lea_block_context),
     .init = cbc_init,
     .update = cbc_update,
     .final = cbc_final,

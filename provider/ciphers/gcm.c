@@ -129,8 +129,6 @@ static enum lea_reason get_tag(const struct lea_gcm_context *self, OSSL_PARAM *p
 {
     const size_t size = param->data != NULL ? param->data_size : self->tag_size;
 
-    if (self->common.batching != LEA_NOT_BATCHING)
-        return LEA_R_IN_BATCH;
     if (!self->common.encrypting || self->tag_size == 0)
         return LEA_R_TAG_NOT_READY;
     if (!lea_gcm_is_tag_size(size))

@@ -63,13 +63,20 @@ int lea_pipeline_decrypt_init(void *cctx, const unsigned char *key, size_t keyle
     return init(cctx, false, key, keylen, numpipes, iv, ivlen, params);
 }
 
-static enum lea_reason check_arrays(const struct lea_context *context,
-                                    const struct lea_pieces *pieces)
+/*
+ * When a used context is given a cipher again, libcrypto resets it after noting the count. The init
+ * still gets the true count, but each later call gets 0. So a count of 0 becomes the batch's.
+ */
+static enum lea_reason check_arrays(const struct lea_context *context, struct lea_pieces *pieces)
 {
     if (context->batching != LEA_BATCH_IS_OPEN)
         return LEA_R_NO_BATCH;
-    if (pieces->count != ((const struct lea_batch *)lea_batch_of(context))->count)
+
+    const size_t count = ((const struct lea_batch *)lea_batch_of(context))->count;
+
+    if (pieces->count != count && pieces->count != 0)
         return LEA_R_BAD_BATCH_SIZE;
+    pieces->count = count;
     if (pieces->written == NULL || pieces->capacity == NULL || pieces->in == NULL ||
         pieces->size == NULL)
         return LEA_R_NULL_BUFFER;
@@ -140,7 +147,7 @@ int lea_pipeline_final(void *cctx, size_t numpipes, unsigned char **out, size_t 
 
     if (reason != LEA_R_NONE)
         return LEA_FAIL(context->provider, reason);
-    for (size_t i = 0; i < numpipes; i++) {
+    for (size_t i = 0; i < pieces.count; i++) {
         capacities[i] = pieces.out[i] != NULL ? pieces.capacity[i] : 0;
         outl[i] = 0;
     }

@@ -74,13 +74,27 @@ static inline bool advance(struct walk *walk)
     return next.id != LEA_PARAM_UNKNOWN;
 }
 
+/* In a batch, what belongs to one message would be stale if read, and ignored if set. */
+static bool is_out_of_place(const struct lea_context *context, enum lea_param_id id)
+{
+    const unsigned of_one_message = 1U << LEA_PARAM_TAG | 1U << LEA_PARAM_IV |
+                                    1U << LEA_PARAM_UPDATED_IV | 1U << LEA_PARAM_NUM |
+                                    1U << LEA_PARAM_TLS_AAD | 1U << LEA_PARAM_TLS_IV_FIXED |
+                                    1U << LEA_PARAM_TLS_IV_GEN | 1U << LEA_PARAM_TLS_IV_INV;
+
+    _Static_assert(LEA_PARAM_UNKNOWN <= 32, "each id has a bit");
+    return context->batching != LEA_NOT_BATCHING && (of_one_message >> id & 1) != 0;
+}
+
 int lea_cipher_get_ctx_params(void *cctx, OSSL_PARAM params[])
 {
     struct lea_context *context = cctx;
 
     for (struct walk walk = {.params = params}; advance(&walk);) {
         OSSL_PARAM *param = &params[walk.index];
-        const enum lea_reason reason = context->family->get_param(context, walk.id, param);
+        const enum lea_reason reason = is_out_of_place(context, walk.id)
+                                           ? LEA_R_IN_BATCH
+                                           : context->family->get_param(context, walk.id, param);
 
         if (reason != LEA_R_NONE)
             return LEA_FAIL_WITH(context->provider, reason, "getting \"%s\"", param->key);
@@ -94,7 +108,9 @@ int lea_cipher_set_ctx_params(void *cctx, const OSSL_PARAM params[])
 
     for (struct walk walk = {.params = params}; advance(&walk);) {
         const OSSL_PARAM *param = &params[walk.index];
-        const enum lea_reason reason = context->family->set_param(context, walk.id, param);
+        const enum lea_reason reason = is_out_of_place(context, walk.id)
+                                           ? LEA_R_IN_BATCH
+                                           : context->family->set_param(context, walk.id, param);
 
         if (reason != LEA_R_NONE)
             return LEA_FAIL_WITH(context->provider, reason, "setting \"%s\"", param->key);
