@@ -2,6 +2,13 @@
 
 #include "modes/buffers.h"
 
+/*
+ * Held bytes are joined to the input that follows, up to this size. On their own they would cost a
+ * pass for one block, and leave the rest of a 4 KiB piece a block short of whole vectors. This is
+ * one of the widest vectors' groups; copying more measures slower.
+ */
+#define HEAD_SIZE (16 * LEA_BLOCK_SIZE)
+
 /* For input that fits in the backlog: all of it is read before anything is written. */
 static void feed_little(struct lea_backlog *backlog, const struct lea_block_sink *sink,
                         uint8_t *out, size_t ready, const uint8_t *in, size_t size)
@@ -16,7 +23,19 @@ static void feed_little(struct lea_backlog *backlog, const struct lea_block_sink
     memmove(backlog->bytes, backlog->bytes + ready, backlog->size);
 }
 
-/* For more than that, when the `ready` bytes include the whole backlog. */
+/* The backlog and the start of `in`, `size` bytes in all. Joined in `out`, plaintext would show. */
+static void feed_head(const struct lea_backlog *backlog, const struct lea_block_sink *sink,
+                      uint8_t *out, const uint8_t *in, size_t size)
+{
+    _Alignas(64) uint8_t head[HEAD_SIZE];
+
+    memcpy(head, backlog->bytes, backlog->size);
+    memcpy(head + backlog->size, in, size - backlog->size);
+    sink->consume(sink->mode, out, head, size / LEA_BLOCK_SIZE);
+    lea_wipe(head, size);
+}
+
+/* For input that doesn't fit in the backlog, when the `ready` bytes include all that is held. */
 static void feed_much(struct lea_backlog *backlog, const struct lea_block_sink *sink, uint8_t *out,
                       size_t ready, const uint8_t *in, size_t size)
 {
@@ -32,13 +51,13 @@ static void feed_much(struct lea_backlog *backlog, const struct lea_block_sink *
         memcpy(out, backlog->bytes, held);
         sink->consume(sink->mode, out, out, ready / LEA_BLOCK_SIZE);
     } else {
-        const size_t head = lea_round_up_to_blocks(held);
+        const size_t head = held == 0 ? 0 : lea_min(ready, HEAD_SIZE);
 
-        if (held != 0) {
-            memcpy(backlog->bytes + held, in, head - held);
-            sink->consume(sink->mode, out, backlog->bytes, head / LEA_BLOCK_SIZE);
-        }
-        sink->consume(sink->mode, out + head, in + (head - held), (ready - head) / LEA_BLOCK_SIZE);
+        if (head != 0)
+            feed_head(backlog, sink, out, in, head);
+        if (head != ready)
+            sink->consume(sink->mode, out + head, in + (head - held),
+                          (ready - head) / LEA_BLOCK_SIZE);
     }
     backlog->size = size - taken;
     memcpy(backlog->bytes, rest, backlog->size);

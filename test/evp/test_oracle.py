@@ -112,6 +112,15 @@ def test_walking_through_one_buffer(evp, oracle, mode):
                 assert head + rest == result, cut
 
 
+@pytest.mark.parametrize("mode", ["CBC", "XTS-STREAM", "GCM-STREAM"])
+def test_held_bytes_join_a_piece_of_any_number_of_blocks(compare, mode):
+    """Held bytes go through the kernels with the next 16 blocks, and the rest goes apart."""
+    keyed = replace(Cipher(mode).keyed(), padding=Cipher(mode).pads)
+    for first in (1, BLOCK, 2 * BLOCK - 1):
+        for blocks in range(1, 21):
+            compare(keyed, 24 * BLOCK, [first, first + blocks * BLOCK])
+
+
 @pytest.mark.parametrize("mode", SPLITTABLE)
 @layouts
 def test_split_at_random(compare, mode, layout):
