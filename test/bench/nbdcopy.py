@@ -1,29 +1,24 @@
 """Times nbdcopy through the nbdkit filter, beside no filter and nbdkit's luks filter with AES."""
 
-import argparse
 import os
 import random
-import shutil
-import sys
-import tempfile
 import time
 from contextlib import ExitStack
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
-from bench import report
-from bench.machine import Machine, survey
+from bench.check import WrongOutputError
+from bench.commands import MIB, Benchmark, main
+from bench.machine import Machine
 from bench.progress import Progress
 from bench.table import Row, Table, Times
 from bench.workers import Workers
 from bench.workload import BULK, NATIVE, Workload, lea
 from support.nbd import Server, lea_filter, serve
-from support.target import ROOT, Argument, Installation, Target
+from support.target import Argument, Target
 
-MIB = 2**20
 HEADER_SIZE = 16 * MIB
-REGION = "disk"
+ESSIV_FLOOR, ESSIV_AIM = 0.80, 0.95
 XTS = {each: lea(256, "XTS", BULK, NATIVE, each) for each in ("decrypt", "encrypt")}
 
 
@@ -33,35 +28,26 @@ class Setup:
     filter: str | None = None
     format: str = ""  # luksFormat's options
     scale: int = 1
+    rival: "Setup | None" = None  # whose writes this one's must keep up with
 
 
 LEA_XTS = "--type luks2 -c lea-xts-plain64 -s 512 --sector-size"
+LEA_ESSIV = "--type luks2 -c lea-cbc-essiv:sha256 -s 256 --sector-size"
+XTS_SETUPS = {n: Setup(f"LEA-256-XTS, {n}", "lea", f"{LEA_XTS} {n}") for n in (512, 4096)}
 SETUPS = [
     Setup("No filter"),
     Setup("luks filter, AES-256-XTS, 512", "luks", "--type luks1 -c aes-xts-plain64 -s 512"),
-    Setup("LEA-256-XTS, 512", "lea", f"{LEA_XTS} 512"),
-    Setup("LEA-256-XTS, 4096", "lea", f"{LEA_XTS} 4096"),
+    *XTS_SETUPS.values(),
     Setup("LEA-256-XTS, 4096, ten times larger", "lea", f"{LEA_XTS} 4096", scale=10),
-    Setup("LEA-256-CBC-ESSIV, 4096", "lea", "-c lea-cbc-essiv:sha256 -s 256 --sector-size 4096"),
+    *(
+        Setup(f"LEA-256-CBC-ESSIV, {n}", "lea", f"{LEA_ESSIV} {n}", rival=xts)
+        for n, xts in XTS_SETUPS.items()
+    ),
 ]
 
 
-def parse_options() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog="test/bench/disk", description=__doc__)
-    add = parser.add_argument
-    add("--mib", type=int, default=512, metavar="N", help="the smaller volumes' size (512)")
-    add("--rounds", type=int, default=3, metavar="N", help="of which the best counts (3)")
-    add("--folder", type=Path, default=Path("/dev/shm"), help="for the volumes (/dev/shm)")
-    add("--write-docs", action="store_true", help=f"rewrite the table in {report.PAGE}")
-    add("--build-dir", type=Path, default=ROOT / "build", help=argparse.SUPPRESS)
-    options = parser.parse_args()
-
-    if options.mib < 1 or options.rounds < 1:
-        parser.error("--mib and --rounds must be positive")
-    needed = sum(setup.scale * options.mib * MIB + HEADER_SIZE for setup in SETUPS)
-    if not options.folder.is_dir() or shutil.disk_usage(options.folder).free < needed:
-        parser.error(f"--folder must be a folder with {needed // MIB} MiB free, or --mib smaller")
-    return options
+def space_needed(size: int) -> int:
+    return sum(setup.scale * size + HEADER_SIZE for setup in SETUPS)
 
 
 def sparse_file(path: Path, size: int) -> Path:
@@ -88,7 +74,7 @@ def check(setup: Setup, server: Server, image: Path) -> None:
         client.write(0, text)
         stored_in_clear = text[:64] in file.read(HEADER_SIZE + MIB)
         if client.read(0, MIB) != text or stored_in_clear == bool(setup.filter):
-            sys.exit(f"Nothing was timed: wrong output from {setup.label}")
+            raise WrongOutputError(f"wrong output from {setup.label}")
 
 
 def copy(setup: Setup, size: int, direction: str) -> Workload:
@@ -121,36 +107,41 @@ def measure(machine: Machine, folder: Path, size: int, rounds: int) -> Times:
     return times
 
 
-def cells(copies: list[Workload], times: Times) -> list[str]:
-    speeds = [(times.speed(each), times.speed(XTS[each.direction])) for each in copies]
-    return [text for speed, xts in speeds for text in (f"{speed:,.0f}", f"{speed / xts:.2f}")]
+def judge_writes(ratio: float) -> str:
+    verdict = "aim met" if ratio >= ESSIV_AIM else "floor met" if ratio >= ESSIV_FLOOR else "BELOW"
+    return f"{ratio:.3f}, {verdict}"
+
+
+def row(label: str, copies: list[Workload], rival_write: Workload | None = None) -> Row:
+    """`copies` are the read and the write."""
+
+    def cells(times: Times) -> list[str]:
+        speeds = [(times.speed(each), times.speed(XTS[each.direction])) for each in copies]
+        texts = [text for speed, xts in speeds for text in (f"{speed:,.0f}", f"{speed / xts:.2f}")]
+        if not rival_write:
+            return [*texts, ""]
+        return [*texts, judge_writes(times.speed(copies[-1]) / times.speed(rival_write))]
+
+    return Row(label, copies, cells)
 
 
 def table(machine: Machine, size: int) -> Table:
-    lines = {setup.label: [copy(setup, size, direction) for direction in XTS] for setup in SETUPS}
-    lines["The provider's XTS, one thread"] = list(XTS.values())
-    rows = [Row(label, each, partial(cells, each)) for label, each in lines.items()]
+    rows = [
+        row(
+            setup.label,
+            [copy(setup, size, direction) for direction in XTS],
+            copy(setup.rival, size, "encrypt") if setup.rival else None,
+        )
+        for setup in SETUPS
+    ]
+    rows.append(row("The provider's XTS, one thread", list(XTS.values())))
     cores = len(os.sched_getaffinity(0))
     title = f"nbdcopy of {size // MIB} MiB in MB/s, on {cores} cores of {machine.description}"
-    return Table(title, ["Cipher, sector size", "Read", "of XTS", "Write", "of XTS"], rows)
+    columns = ["Cipher, sector size", "Read", "of XTS", "Write", "of XTS", "ESSIV / XTS writes"]
+    return Table(title, columns, rows)
 
 
-def main() -> None:
-    options = parse_options()
-    openssl = shutil.which("openssl") or sys.exit("There is no openssl on PATH.")
-    target = Target(options.build_dir.resolve(), Installation(Path(openssl)))
-    machine = Machine({NATIVE: target}, [], survey(target).description)
-    with tempfile.TemporaryDirectory(dir=options.folder) as folder:
-        times = measure(machine, Path(folder), options.mib * MIB, options.rounds)
-    text = table(machine, options.mib * MIB).markdown(times)
-    print(text, end="")
-    if options.write_docs:
-        page = ROOT / report.PAGE
-        page.write_text(report.fill_regions(page.read_text(), {REGION: text}))
-
+BENCHMARK = Benchmark("disk", __doc__, 512, 3, space_needed, measure, table)
 
 if __name__ == "__main__":
-    try:
-        main()
-    except KeyboardInterrupt:
-        sys.exit(130)
+    main(BENCHMARK)
