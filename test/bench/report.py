@@ -28,6 +28,10 @@ def as_json(machine: Machine, suites: dict[str, Suite], times: Times) -> str:
     return json.dumps(results, indent=1) + "\n"
 
 
+def regions_of(page: str) -> list[str]:
+    return re.findall(r"<!-- bench: (\S+) -->", page)
+
+
 def fill_regions(page: str, regions: dict[str, str]) -> str:
     """Replaces what lies between `<!-- bench: NAME -->` and `<!-- end -->`."""
     for name, text in regions.items():
@@ -39,6 +43,8 @@ def fill_regions(page: str, regions: dict[str, str]) -> str:
 
 
 def write_page(path: Path, machine: Machine, suites: dict[str, Suite], times: Times) -> None:
-    regions = {name: suite.markdown(times) for name, suite in suites.items()}
+    """Leaves out the suites that the page has no region for."""
+    page = path.read_text()
+    regions = {name: suites[name].markdown(times) for name in regions_of(page) if name in suites}
     regions["machine"] = f"Measured on {machine.description}.\n"
-    path.write_text(fill_regions(path.read_text(), regions))
+    path.write_text(fill_regions(page, regions))

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from bench import report
+from bench import nbdcopy, openssl_enc, report
 from bench.check import WrongOutputError, check
 from bench.machine import Machine, survey
 from bench.suites import SUITES
@@ -16,7 +16,17 @@ from bench.suites.cliffs import worst_cliff
 from bench.suites.floors import Goal, verdict
 from bench.table import Times
 from bench.workers import Workers
-from bench.workload import BULK, NATIVE, chacha20_poly1305, cryptopp, lea, limit, limit_loop
+from bench.workload import (
+    BULK,
+    NATIVE,
+    NO_AESNI,
+    WITH_PIPELINE,
+    chacha20_poly1305,
+    cryptopp,
+    lea,
+    limit,
+    limit_loop,
+)
 from support.target import ROOT
 
 
@@ -129,11 +139,26 @@ def test_a_cliff_need_not_be_between_neighbours():
     assert worst_cliff({1: 10, 2: 30, 3: 25, 4: 20, 5: 40, 6: 35}) == (2, 4)
 
 
-def test_the_page_has_a_region_for_each_suite():
-    page = (ROOT / report.PAGE).read_text()
-    regions = {name: f"figures of {name}\n" for name in ("machine", *SUITES)}
-    filled = report.fill_regions(page, regions)
+def test_every_region_of_the_page_has_a_writer():
+    commands = {nbdcopy.BENCHMARK.name, openssl_enc.BENCHMARK.name}
+    regions = set(report.regions_of((ROOT / report.PAGE).read_text()))
+    assert {"machine", "floors", "summary", *commands} <= regions <= {"machine", *SUITES, *commands}
 
-    assert all(text in filled for text in regions.values())
-    assert report.fill_regions(filled, regions) == filled
-    assert re.findall("^#.*", filled, re.MULTILINE) == re.findall("^#.*", page, re.MULTILINE)
+
+def test_the_page_is_short_and_stays_so_when_rewritten(tmp_path):
+    page, copy = (ROOT / report.PAGE).read_text(), tmp_path / "page"
+    backends = ["avx512-vpclmul", "avx2-vpclmul", "sse2-pclmul"]
+    settings = [NATIVE, NO_AESNI, *(name + WITH_PIPELINE for name in backends)]
+    machine = Machine(dict.fromkeys(settings), backends, "a CPU")
+    suites = {name: make(machine) for name, make in SUITES.items()}
+    times = Times({each: 1.0 for suite in suites.values() for each in suite.workloads})
+    copy.write_text(page)
+    report.write_page(copy, machine, suites, times)
+    written = copy.read_text()
+
+    assert max(page.count("\n"), written.count("\n")) < 200
+    for name, suite in suites.items():
+        assert (suite.markdown(times) in written) == (name in report.regions_of(page))
+    assert re.findall("^#.*", written, re.MULTILINE) == re.findall("^#.*", page, re.MULTILINE)
+    report.write_page(copy, machine, suites, times)
+    assert copy.read_text() == written

@@ -1,4 +1,4 @@
-"""The suites. Each has a module here, a line below, and a marked region in a page of the docs."""
+"""The suites. Each has a module here and a line below. Some have a marked region in the docs."""
 
 from collections.abc import Callable
 

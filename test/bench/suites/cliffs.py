@@ -1,4 +1,7 @@
-"""The worst case of a message that takes longer than a longer one."""
+"""The worst case of a message that takes longer than a longer one.
+
+As the worst of so many ratios, a few hundredths above 1 is noise.
+"""
 
 from collections.abc import Mapping
 
