@@ -83,15 +83,15 @@ def measure(machine: Machine, folder: Path, size: int, rounds: int) -> Times:
     with plain.open("wb") as file:
         file.writelines(generator.randbytes(MIB) for _ in range(size // MIB))
     runs = [(cipher, direction) for cipher in CIPHERS for direction in DIRECTIONS]
-    yardsticks = [each for cipher, direction in runs if (each := cipher.through_evp(direction))]
+    yardsticks = [evp for cipher, direction in runs if (evp := cipher.through_evp(direction))]
 
     with Workers(machine) as workers, Oracle(target) as oracle:
         for cipher in CIPHERS:
             enc(target, cipher, "encrypt", plain, folder / cipher.name)
             enc(target, cipher, "decrypt", folder / cipher.name, opened)
             check_files(oracle, cipher, plain, folder / cipher.name, opened)
-        for yardstick in yardsticks:
-            check(workers, oracle, yardstick)
+        for each in yardsticks:
+            check(workers, oracle, each)
 
         with Progress(f"Running {rounds} times") as progress:
             for done in range(rounds):
