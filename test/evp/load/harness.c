@@ -53,17 +53,18 @@ static bool crypt_message(const EVP_CIPHER *cipher, bool encrypting, struct mess
     int rest = 0;
     const bool done =
         original != NULL && copy != NULL &&
-        EVP_CipherInit_ex2(original, cipher, NULL, NULL, encrypting, NULL) &&
+        EVP_CipherInit_ex2(original, cipher, test_key, test_iv, encrypting, NULL) &&
         (!aead || encrypting ||
-         EVP_CIPHER_CTX_ctrl(original, EVP_CTRL_AEAD_SET_TAG, TAG_SIZE, message->tag) > 0) &&
-        EVP_CipherInit_ex2(original, NULL, test_key, test_iv, encrypting, NULL) &&
+         EVP_CIPHER_CTX_ctrl(original, EVP_CTRL_AEAD_SET_TAG,
+                             EVP_CIPHER_CTX_get_tag_length(original), message->tag) > 0) &&
         EVP_CIPHER_CTX_set_padding(original, 0) && EVP_CIPHER_CTX_copy(copy, original) &&
-        EVP_CipherUpdate(copy, text, &size, text, TEXT_SIZE) &&
+        EVP_CipherUpdate(copy, text, &size, text, message->size) &&
         EVP_CipherFinal_ex(copy, text + size, &rest) &&
         (!aead || !encrypting ||
-         EVP_CIPHER_CTX_ctrl(copy, EVP_CTRL_AEAD_GET_TAG, TAG_SIZE, message->tag) > 0);
+         EVP_CIPHER_CTX_ctrl(copy, EVP_CTRL_AEAD_GET_TAG, EVP_CIPHER_CTX_get_tag_length(copy),
+                             message->tag) > 0);
 
-    EXPECT(!done || size + rest == TEXT_SIZE);
+    message->size = size + rest;
     EVP_CIPHER_CTX_free(copy);
     EVP_CIPHER_CTX_free(original);
     return done;
@@ -71,7 +72,7 @@ static bool crypt_message(const EVP_CIPHER *cipher, bool encrypting, struct mess
 
 bool round_trip(const EVP_CIPHER *cipher, size_t seed, struct message *sealed)
 {
-    struct message plain = {0};
+    struct message plain = {.size = TEXT_SIZE};
 
     for (size_t i = 0; i < TEXT_SIZE; i++)
         plain.text[i] = (uint8_t)(seed + i % 251);
@@ -84,7 +85,7 @@ bool round_trip(const EVP_CIPHER *cipher, size_t seed, struct message *sealed)
 
     if (!crypt_message(cipher, false, &opened))
         return false;
-    EXPECT(memcmp(opened.text, plain.text, TEXT_SIZE) == 0);
+    EXPECT(opened.size == TEXT_SIZE && memcmp(opened.text, plain.text, TEXT_SIZE) == 0);
     return true;
 }
 
@@ -111,7 +112,7 @@ bool failed_with(const char *words)
     return found;
 }
 
-static const OSSL_DISPATCH *find_function(const OSSL_ALGORITHM *cipher, int id)
+const OSSL_DISPATCH *find_function(const OSSL_ALGORITHM *cipher, int id)
 {
     const OSSL_DISPATCH *function = cipher->implementation;
 
@@ -138,6 +139,8 @@ struct dispatch open_dispatch(const struct library *library, const char *name, b
         .get_params = FUNCTION(get_ctx_params, GET_CTX_PARAMS),
         .set_params = FUNCTION(set_ctx_params, SET_CTX_PARAMS),
         .free = FUNCTION(freectx, FREECTX),
+        .duplicate = FUNCTION(dupctx, DUPCTX),
+        .row = row,
     };
 #undef FUNCTION
 

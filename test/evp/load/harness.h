@@ -12,6 +12,7 @@
 
 #include "expect.h"
 #include "lea/names.h"
+#include "pipeline_calls.h"
 
 enum {
     MAX_CIPHERS = 64,
@@ -35,8 +36,9 @@ bool open_library(struct library *library);
 void close_library(struct library *library);
 
 struct message {
-    uint8_t text[TEXT_SIZE];
-    uint8_t tag[TAG_SIZE]; /* zeros, but for an AEAD mode */
+    uint8_t text[TEXT_SIZE + EVP_MAX_BLOCK_LENGTH]; /* key wrap and GCM-STREAM lengthen it */
+    uint8_t tag[16];                                /* zeros, but for an AEAD mode */
+    int size;
 };
 
 /*
@@ -61,9 +63,14 @@ struct dispatch {
     OSSL_FUNC_cipher_get_ctx_params_fn *get_params;
     OSSL_FUNC_cipher_set_ctx_params_fn *set_params;
     OSSL_FUNC_cipher_freectx_fn *free;
+    OSSL_FUNC_cipher_dupctx_fn *duplicate;
+    const OSSL_ALGORITHM *row;
 };
 
 /* With a new context, which `init` sets to encrypt or to decrypt. */
 struct dispatch open_dispatch(const struct library *library, const char *name, bool encrypting);
+
+/* A function that the cipher must have. */
+const OSSL_DISPATCH *find_function(const OSSL_ALGORITHM *cipher, int id);
 
 #endif
