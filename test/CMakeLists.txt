@@ -4,7 +4,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_library(test_protocol STATIC support/programs/protocol.c)
 
 # It takes only OpenSSL's headers here, and opens whichever libcrypto a test names.
-add_executable(evp_driver support/programs/evp_driver.c support/programs/libcrypto.c)
+add_executable(evp_driver support/programs/evp_driver.c support/programs/evp_batches.c
+               support/programs/libcrypto.c)
 target_include_directories(evp_driver SYSTEM PRIVATE ${OPENSSL_INCLUDE_DIR})
 target_link_libraries(evp_driver PRIVATE test_protocol ${CMAKE_DL_LIBS})
 

@@ -37,6 +37,11 @@ class Layout(NamedTuple):
         """One buffer, in which the output starts that far before the input."""
         return Layout(distance, -3)
 
+    @staticmethod
+    def ahead(distance: int) -> Layout:
+        """One buffer, in which the output starts that far after the input."""
+        return Layout(distance, -4)
+
 
 APART = Layout()
 IN_PLACE = Layout(output=-1)
@@ -150,6 +155,10 @@ class Context:
         if failure is None:
             self.free()
 
+    @property
+    def slot(self) -> int:
+        return self._slot
+
     def _call(self, command: str, *words: Word, params: tuple[Param, ...] = ()) -> Reply:
         fields = (field for param in params for field in param)
         return self._evp.call(command, self._slot, *words, *fields)
@@ -237,7 +246,9 @@ class Dispatch:
     def __init__(self, evp: Evp) -> None:
         self._evp = evp
 
-    def init(self, name: str, key: bytes, iv: bytes | None, direction: int = ENCRYPT) -> Reply:
+    def init(
+        self, name: str, key: bytes | None, iv: bytes | None, direction: int = ENCRYPT
+    ) -> Reply:
         return self._evp.call("direct-init", name, key, iv, direction)
 
     def update(
@@ -253,3 +264,6 @@ class Dispatch:
 
     def final(self, room: int) -> Reply:
         return self._evp.call("direct-final", room)
+
+    def set(self, *params: Param) -> Reply:
+        return self._evp.call("set-params", -1, *(field for param in params for field in param))

@@ -9,40 +9,58 @@
 
 #include <openssl/core_dispatch.h>
 
-#include "libcrypto.h"
-#include "protocol.h"
+#include "evp_driver.h"
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 #define BLOCK_SIZE 16
 #define MAX_CONTEXTS 64
 #define MAX_PARAMS 8
 
-struct reply {
-    int status;
-    long long length;
-    struct buffer data;
-};
-
 static OSSL_PROVIDER *lea;
 static EVP_CIPHER_CTX *contexts[MAX_CONTEXTS];
 
-static EVP_CIPHER_CTX **read_slot(void)
+static EVP_CIPHER_CTX **find_slot(long long slot)
 {
-    long long slot = read_number();
-
     if (slot < 0 || slot >= MAX_CONTEXTS)
         die("no such context");
     return &contexts[slot];
 }
 
-/* SLOT, whose context is made on first use. */
-static EVP_CIPHER_CTX *read_context(void)
+/* It is made on first use. */
+static EVP_CIPHER_CTX *context_in(EVP_CIPHER_CTX **slot)
 {
-    EVP_CIPHER_CTX **slot = read_slot();
-
     if (*slot == NULL)
         *slot = crypto.EVP_CIPHER_CTX_new();
     return *slot;
+}
+
+/* SLOT */
+static EVP_CIPHER_CTX *read_context(void)
+{
+    return context_in(find_slot(read_number()));
+}
+
+EVP_CIPHER_CTX *read_route(void)
+{
+    const long long slot = read_number();
+
+    return slot == -1 ? NULL : context_in(find_slot(slot));
+}
+
+int set_params_of(EVP_CIPHER_CTX *context, const OSSL_PARAM *params)
+{
+    if (context != NULL)
+        return crypto.EVP_CIPHER_CTX_set_params(context, params);
+    return OSSL_FUNC_cipher_set_ctx_params(direct(OSSL_FUNC_CIPHER_SET_CTX_PARAMS))(direct_context,
+                                                                                    params);
+}
+
+int get_params_of(EVP_CIPHER_CTX *context, OSSL_PARAM *params)
+{
+    if (context != NULL)
+        return crypto.EVP_CIPHER_CTX_get_params(context, params);
+    return OSSL_FUNC_cipher_get_ctx_params(direct(OSSL_FUNC_CIPHER_GET_CTX_PARAMS))(direct_context,
+                                                                                    params);
 }
 
 /* Integers travel in little-endian order, and a parameter holds them in the host's. */
@@ -81,27 +99,25 @@ static OSSL_PARAM *read_params(void)
     return count > 0 ? params : NULL;
 }
 
-struct transfer {
-    struct buffer in;
-    struct buffer out;
-};
-
 /* TRANSFER: "BYTES ROOM IN OUT". IN and OUT are misalignments, or OUT is one of these. */
 enum {
     OUT_IN_PLACE = -1,
     OUT_NULL = -2,
     OUT_BEHIND = -3, /* in the input's buffer, IN bytes before it */
+    OUT_AHEAD = -4,  /* likewise, after it */
 };
 
-static struct transfer read_transfer(void)
+struct transfer read_transfer(void)
 {
     struct buffer bytes = read_bytes();
     size_t room = (size_t)read_number();
     size_t in_offset = (size_t)read_number();
     long long out_offset = read_number();
     size_t lag = out_offset == OUT_BEHIND ? in_offset : 0;
-    struct buffer home = new_buffer(lag + (room > bytes.size ? room : bytes.size), in_offset - lag);
-    struct transfer transfer = {{NULL, 0}, {home.data, room}};
+    size_t lead = out_offset == OUT_AHEAD ? in_offset : 0;
+    size_t longer = room > bytes.size ? room : bytes.size;
+    struct buffer home = new_buffer(lag + lead + longer, in_offset - lag - lead);
+    struct transfer transfer = {{NULL, 0}, {home.data + lead, room}};
 
     if (bytes.data != NULL)
         transfer.in = (struct buffer){memcpy(home.data + lag, bytes.data, bytes.size), bytes.size};
@@ -239,24 +255,24 @@ static struct reply set_key_length(void)
     return (struct reply){.status = crypto.EVP_CIPHER_CTX_set_key_length(context, length)};
 }
 
-/* SLOT PARAMS */
+/* ROUTE PARAMS */
 static struct reply set_params(void)
 {
-    EVP_CIPHER_CTX *context = read_context();
+    EVP_CIPHER_CTX *context = read_route();
 
-    return (struct reply){.status = crypto.EVP_CIPHER_CTX_set_params(context, read_params())};
+    return (struct reply){.status = set_params_of(context, read_params())};
 }
 
-/* SLOT PARAMS. Replies with the first one, whose length is -1 if it was left alone. */
+/* ROUTE PARAMS. Replies with the first one, whose length is -1 if it was left alone. */
 static struct reply get_param(void)
 {
-    EVP_CIPHER_CTX *context = read_context();
+    EVP_CIPHER_CTX *context = read_route();
     OSSL_PARAM *param = read_params();
 
     if (param == NULL)
         die("expected a parameter");
 
-    int status = crypto.EVP_CIPHER_CTX_get_params(context, param);
+    int status = get_params_of(context, param);
     struct buffer value = {param->data, param->data != NULL ? param->data_size : 0};
 
     if (status <= 0 || param->return_size == OSSL_PARAM_UNMODIFIED)
@@ -278,7 +294,7 @@ static struct reply copy(void)
 /* SLOT */
 static struct reply free_context(void)
 {
-    EVP_CIPHER_CTX **slot = read_slot();
+    EVP_CIPHER_CTX **slot = find_slot(read_number());
 
     crypto.EVP_CIPHER_CTX_free(*slot);
     *slot = NULL;
@@ -311,9 +327,9 @@ static struct reply provider_status(void)
 
 /* The commands below go around EVP, which never passes on a wrong size, to the dispatch table. */
 static const OSSL_DISPATCH *direct_table;
-static void *direct_context;
+void *direct_context;
 
-static const OSSL_DISPATCH *direct(int function_id)
+const OSSL_DISPATCH *direct(int function_id)
 {
     for (const OSSL_DISPATCH *entry = direct_table; entry && entry->function_id != 0; entry++)
         if (entry->function_id == function_id)
@@ -407,6 +423,10 @@ static const struct {
     {"direct-init", direct_init},
     {"direct-update", direct_update},
     {"direct-final", direct_final},
+    {"batch-init", batch_init},
+    {"batch-update", batch_update},
+    {"batch-final", batch_final},
+    {"batch-tags", batch_tags},
 };
 
 static struct reply run_command(const char *name)

@@ -14,9 +14,10 @@
 #endif
 
 struct libcrypto crypto;
+static void *library;
 
 /* ISO C has no cast from an object pointer to a function pointer, so this copies the bytes. */
-static void resolve(void *library, const char *name, void *function_pointer)
+void find_in_libcrypto(const char *name, void *function_pointer)
 {
     void *address = dlsym(library, name);
 
@@ -27,11 +28,10 @@ static void resolve(void *library, const char *name, void *function_pointer)
 
 void load_libcrypto(const char *path)
 {
-    void *library = dlopen(path, RTLD_NOW);
-
+    library = dlopen(path, RTLD_NOW);
     if (library == NULL)
         die(dlerror());
-#define RESOLVE(name) resolve(library, #name, &crypto.name);
+#define RESOLVE(name) find_in_libcrypto(#name, &crypto.name);
     LIBCRYPTO_FUNCTIONS(RESOLVE)
 #undef RESOLVE
 }

@@ -45,4 +45,7 @@ extern struct libcrypto crypto;
 /* Fills `crypto` from the library of that name or path, or ends the program. */
 void load_libcrypto(const char *path);
 
+/* The same for one function that not every version has. */
+void find_in_libcrypto(const char *name, void *function_pointer);
+
 #endif

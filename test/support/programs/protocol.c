@@ -7,7 +7,7 @@
 #define ALIGNMENT ((size_t)64)
 #define MARGIN ((size_t)256)
 #define CANARY 0xa5
-#define MAX_BUFFERS 32
+#define MAX_BUFFERS 128
 
 static char *line;
 static size_t line_capacity;
