@@ -1,4 +1,4 @@
-/* What gcm.c and xts_sectors.c have in common, apart from the cipher. */
+/* What column.c, gcm.c and xts_sectors.c have in common, apart from the cipher. */
 #ifndef EXAMPLE_H
 #define EXAMPLE_H
 

@@ -89,6 +89,43 @@ def test_xts_sectors(example, oracle, sectors):
     assert_refused(example("xts_sectors.c", "encrypt", key, data=image[:513]), b"512-byte sector")
 
 
+@pytest.fixture
+def with_pipelines(each_openssl):
+    if each_openssl.version < (3, 5):
+        pytest.skip("EVP's pipeline calls came with OpenSSL 3.5")
+    return each_openssl
+
+
+@pytest.mark.usefixtures("with_pipelines")
+@pytest.mark.parametrize("count", [0, 1, 32, 70])
+def test_column(example, oracle, count):
+    values = [sample(1024 - i * 512 % 1025).replace(b"\n", b"\0") for i in range(count)]
+    values[1:2] = [b""] * (count > 1)
+    for text in {b"\n".join(values), b"".join(value + b"\n" for value in values)}:
+        result = example("column.c", KEY, data=text)
+        rows = [bytes.fromhex(line) for line in result.stdout.decode().splitlines()]
+        assert (result.returncode, len({row[:12] for row in rows})) == (0, count)
+        for row, value in zip(rows, values, strict=True):
+            assert row[12:] == oracle.encrypt("GCM", KEY, row[:12], value)
+    assert_refused(example("column.c", KEY, data=bytes(1025)), b"over 1024 bytes")
+
+
+def test_the_commands_for_batches(with_pipelines, tmp_path):
+    need("cc")
+    docs, prefix = EXAMPLES.parent, with_pipelines.installation.prefix
+    (tmp_path / "docs").symlink_to(docs)
+    (tmp_path / "include").symlink_to(docs.parent / "include")
+    paths = {"CPATH": prefix / "include", "LIBRARY_PATH": prefix / "lib"}
+    target = with_pipelines.with_env(LD_RUN_PATH=prefix / "lib", **paths)
+    run_commands(docs / "batches.md", target, tmp_path)
+    assert [len(row) // 2 for row in (tmp_path / "column.hex").read_text().split()] == [
+        31,
+        31,
+        28,
+        32,
+    ]
+
+
 def test_the_commands_of_the_manual(target, tmp_path):
     need("cc")
     docs = EXAMPLES.parent
