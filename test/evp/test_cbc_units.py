@@ -73,6 +73,12 @@ def test_several_runs_in_any_layout(evp, oracle, layout):
         check_both_ways(evp, oracle, 64, units, layout=layout)
 
 
+@pytest.mark.parametrize("size", [2048, 4096])
+def test_units_whose_lanes_are_staggered(evp, oracle, size):
+    for units, layout in [(9, APART), (RUN, IN_PLACE), (RUN + 11, Layout(3, 9))]:
+        check_both_ways(evp, oracle, size, units, layout=layout)
+
+
 def test_updates_use_up_the_ivs_and_an_init_goes_back_to_the_first(evp, oracle):
     ivs, text, sealed = case(oracle, 32, 5)
     context = start(evp, 32, ivs)
