@@ -51,13 +51,13 @@ def disassemble(path, assembly):
     return Program(path, assembly.architecture)
 
 
-def argument_counts():
-    """For each kernel's name after its back end's, from the header."""
+def signatures():
+    """By each kernel's name after its back end's: how many arguments, and whether with lanes."""
     header = (ROOT / "core/cipher/kernels.h").read_text()
     types = dict(re.findall(r"typedef void (\w+)\(([^)]*)\)", header))
     members = {name: kind for kind, name in re.findall(r"(\w+_kernel) \*(\w+);", header)}
     return {
-        prefix + name: types[members[name]].count(",") + 1
+        prefix + name: (types[members[name]].count(",") + 1, members[name] == "lea_lanes_kernel")
         for prefix, struct in (("", "lea_backend"), ("ghash_", "lea_ghash"))
         for name in kernels_of(struct)
     }
@@ -69,13 +69,13 @@ def test_no_kernel_depends_on_a_secret(target):
     if target.is_windows:
         assembly = assembly._replace(semantics=x86.WIN64_SEMANTICS)
     program = disassemble(target.module, assembly)
-    counts = argument_counts()
+    takes = signatures()
     reached = set()
     for backend in assembly.backends:
-        kernels = [name for name in counts if f"lea_{backend}_{name}" in program.functions]
+        kernels = [name for name in takes if f"lea_{backend}_{name}" in program.functions]
         assert kernels, f"{backend} has no kernels"
         for name in kernels:
-            verdict = analyse(program, assembly.semantics, f"lea_{backend}_{name}", counts[name])
+            verdict = analyse(program, assembly.semantics, f"lea_{backend}_{name}", *takes[name])
             assert not verdict.leaks, f"lea_{backend}_{name}: {verdict.leaks}"
             reached |= verdict.reached
     ours = re.compile(f"lea_({'|'.join(assembly.backends)})_")
@@ -161,29 +161,64 @@ PLANTED_ARMV7 = {
     "jump_table": ("ldr pc, [r2]", "an unknown register"),
 }
 
+# A name that starts with "lanes" makes the second argument a table of them.
+CHANGED = "a store changes the table of lanes"
+LANES_X86_64 = {
+    "no_lanes": ("mov rax, [rsi]; mov eax, [rax]", ADDRESS),
+    "lanes_pointers": ("mov rax, [rsi]; add rax, [rsi + 40]; add rax, [rsi + 80]; jz .end", None),
+    "lanes_loop": (".turn: mov rax, [rsi]; mov [rax], ecx; add rsi, 96; dec rcx; jmp .turn", None),
+    "lanes_astray": (".turn: mov rax, [rsi]; mov [rax], ecx; add rsi, 8; jmp .turn", ADDRESS),
+    "lanes_text": ("mov rax, [rsi]; mov rax, [rax + rdx]; test rax, rax; jz .end", BRANCH),
+    "lanes_chain": ("mov rax, [rsi + 16]; mov rax, [rax]; mov eax, [rax]", ADDRESS),
+    "lanes_size": ("cmp rcx, [rsi + 24]; jz .end", BRANCH),
+    "lanes_straddled": ("cmp rcx, [rsi + 20]; jz .end", BRANCH),
+    "lanes_indexed": ("cmp rcx, [rsi + rdx]; jz .end", BRANCH),
+    "lanes_or_text": ("test rcx, rcx; cmovz rsi, [rsi]; cmp rcx, [rsi]; jz .end", BRANCH),
+    "lanes_other_argument": ("cmp rcx, [rdx]; jz .end", BRANCH),
+    "lanes_changed": ("mov rax, [rdi]; mov [rsi + 8], rax", CHANGED),
+}
+# {n} is the offset of the nth member from the start of the table.
+LANES_ARM = {
+    "no_lanes": ("ldr r9, [r1]; ldr r9, [r9]", ADDRESS),
+    "lanes_pointers": ("ldr r9, [r1, #{5}]; ldr r8, [r1, #{10}]; ldr r9, [r9, r8]", None),
+    "lanes_loop": (".turn: ldr r9, [r1], #{12}; str r3, [r9]; b .turn", None),
+    "lanes_astray": (".turn: ldr r9, [r1], #{1}; str r3, [r9]; b .turn", ADDRESS),
+    "lanes_text": ("ldr r9, [r1]; ldr r9, [r9, r2]; cmp r9, #0; beq .end", BRANCH),
+    "lanes_chain": ("ldr r9, [r1, #{2}]; ldr r9, [r9]; ldr r9, [r9]", ADDRESS),
+    "lanes_size": ("ldr r9, [r1, #{3}]; cmp r9, #0; beq .end", BRANCH),
+    "lanes_indexed": ("ldr r9, [r1, r2]; ldr r9, [r9]", ADDRESS),
+    "lanes_other_argument": ("ldr r9, [r2]; ldr r9, [r9]", ADDRESS),
+    "lanes_changed": ("ldr r9, [r0]; str r9, [r1, #{1}]", CHANGED),
+}
+
+
+def lanes_on_arm(member_size):
+    offsets = range(0, 16 * member_size, member_size)
+    return {name: (body.format(*offsets), why) for name, (body, why) in LANES_ARM.items()}
+
 
 def planted():
-    """PLANTED_ARM's rN is a whole register, and wN a word."""
-    for name, (body, complaint) in PLANTED_X86_64.items():
+    """On Arm, rN is a whole register, and wN a word."""
+    for name, (body, complaint) in (PLANTED_X86_64 | LANES_X86_64).items():
         yield "x86_64", name, f"{body}; .end: ret", complaint
-    for name, (body, complaint) in (PLANTED_ARM | PLANTED_AARCH64).items():
+    for name, (body, complaint) in (PLANTED_ARM | PLANTED_AARCH64 | lanes_on_arm(8)).items():
         yield "aarch64", name, re.sub(r"\br(?=\d)", "x", f"{body}; .end: ret"), complaint
-    for name, (body, complaint) in (PLANTED_ARM | PLANTED_ARMV7).items():
+    for name, (body, complaint) in (PLANTED_ARM | PLANTED_ARMV7 | lanes_on_arm(4)).items():
         yield "arm", name, re.sub(r"\bw(?=\d)", "r", f"{body}; .end: bx lr"), complaint
 
 
 @pytest.mark.parametrize(
-    ("assembly", "body", "complaint"),
+    ("assembly", "body", "has_lanes", "complaint"),
     [
-        pytest.param(ASSEMBLY[kind], body, complaint, id=f"{kind}-{name}")
+        pytest.param(ASSEMBLY[kind], body, name.startswith("lanes"), complaint, id=f"{kind}-{name}")
         for kind, name, body, complaint in planted()
     ],
 )
-def test_the_verdict_on_planted_code(target, tmp_path, assembly, body, complaint):
+def test_the_verdict_on_planted_code(target, tmp_path, assembly, body, has_lanes, complaint):
     source, binary = tmp_path / "planted.s", tmp_path / "planted.o"
     source.write_text("\n".join(["kernel: nop", *body.split("; "), ""]))
     assembler, *options = assembly.assembler
     target.run(need(assembler), *options, source, "-o", binary)
-    verdict = analyse(disassemble(binary, assembly), assembly.semantics, "kernel", 5)
+    verdict = analyse(disassemble(binary, assembly), assembly.semantics, "kernel", 5, has_lanes)
     leaks = list(verdict.leaks.values())
     assert [complaint in leak for leak in leaks] == ([True] if complaint else []), leaks

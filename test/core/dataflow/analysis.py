@@ -1,7 +1,8 @@
 """Follows secrets along every path of a kernel and of what it calls, until nothing changes.
 
 All is secret unless known to be public. That leaves the arguments themselves (pointers and counts),
-the key's number of rounds, the module's constants, and what is computed from those alone.
+the key's number of rounds, the pointers in a table of lanes, the module's constants, and what is
+computed from those alone.
 An architecture supplies what each instruction does, and refuses any that it doesn't know.
 """
 
@@ -36,6 +37,12 @@ STACK = Value("stack", 0)
 ALIGNED_STACK = Value("stack, realigned", 0)
 RETURN_ADDRESS = Value("return address", 0)
 
+# Tables of struct lea_lane, and the size of their members. An offset in one is from the start of a
+# lane, whichever that is, so it stays known in a loop over them.
+LANES_32, LANES_64 = Value("32-bit lanes", 0), Value("64-bit lanes", 0)
+MEMBER_SIZES = {LANES_32.region: 4, LANES_64.region: 8}
+LANE_MEMBERS, LANE_POINTERS = 4, 3
+
 
 class LeakError(Exception):
     """An instruction depends on a secret, or can't be shown not to."""
@@ -51,7 +58,10 @@ def computed(*inputs: Value | None) -> Value | None:
 def moved(pointer: Value | None, distance: int) -> Value | None:
     if pointer is None or pointer.offset is None:
         return pointer
-    return Value(pointer.region, pointer.offset + distance)
+    offset = pointer.offset + distance
+    if member := MEMBER_SIZES.get(pointer.region):
+        offset %= LANE_MEMBERS * member
+    return Value(pointer.region, offset)
 
 
 def require_public(value: Value | None, use: str) -> Value:
@@ -89,11 +99,16 @@ class State:
         if address.region == KEY.region:
             ends = address.offset, address.offset + size - 1
             return PUBLIC if all(end in KEY_ROUNDS for end in ends) else None
+        if member := MEMBER_SIZES.get(address.region):
+            pointers = range(0, LANE_POINTERS * member, member)
+            return PUBLIC if size == member and address.offset in pointers else None
         return self.get(Slot(address.region, address.offset, size))
 
     def store(self, address: Value, size: int, value: Value | None) -> None:
         """The kernel checker holds other stores to the caller's buffers, and a store somewhere in
         the stack away from the return address."""
+        if address.region in MEMBER_SIZES:
+            raise LeakError("a store changes the table of lanes")
         if not address.in_stack:
             return
         start = address.offset
@@ -135,6 +150,7 @@ class Semantics:
     stack_pointer: str
     step: Callable[[State, Instruction], Flow]  # updates the state, or raises LeakError
     link: str | None = None  # the register that a call leaves its return address in
+    lanes: Value = LANES_64
 
 
 @dataclass
@@ -143,10 +159,14 @@ class Verdict:
     reached: set[int] = field(default_factory=set)
 
 
-def analyse(program: Program, semantics: Semantics, function: str, arguments: int) -> Verdict:
-    """The function takes that many arguments, of which the first is a key."""
+def analyse(
+    program: Program, semantics: Semantics, function: str, arguments: int, has_lanes: bool = False
+) -> Verdict:
+    """The function takes that many arguments. The first is a key, and the second may be lanes."""
     entry = State(dict.fromkeys(semantics.arguments[:arguments], PUBLIC))
     entry.set(semantics.arguments[0], KEY)
+    if has_lanes:
+        entry.set(semantics.arguments[1], semantics.lanes)
     entry.set(semantics.stack_pointer, STACK)
     if semantics.link:
         entry.set(semantics.link, RETURN_ADDRESS)

@@ -11,6 +11,7 @@ import re
 
 from dataflow.analysis import (
     CONSTANTS,
+    LANES_32,
     PUBLIC,
     RETURN_ADDRESS,
     STACK,
@@ -215,4 +216,5 @@ ARMV7 = Semantics(
     "sp",
     _step,
     link="lr",
+    lanes=LANES_32,
 )
