@@ -17,6 +17,9 @@
 /* The text is cut so that every back end runs each width of pass, and repeats its widest. */
 static const size_t piece_blocks[] = {3, 7, 11, 15, 19, 39, 162};
 
+/* These messages fill the text, and run each width too. None is over LEA_TRIAL_LANES. */
+static const size_t lane_counts[] = {3, 7, 11, 19, 39, 49};
+
 /* Its period is prime, so that no two blocks that share a pass are equal. */
 static uint8_t pattern_at(size_t offset)
 {
@@ -105,14 +108,13 @@ static void xts_sectors(struct lea_trial *trial, bool encrypting)
     kernel(&trial->key, trial->text, trial->text, BLOCKS, tweaks, SECTOR_BLOCKS);
 }
 
-/* The counts fill the text. Every message has the same IV, and is decrypted alone. */
+/* Every message has the same IV, and is decrypted alone. */
 static void cbc_lanes(struct lea_trial *trial, bool encrypting)
 {
-    static const size_t counts[] = {3, 7, 11, 15, 19, 33, LEA_TRIAL_LANES};
     uint8_t *text = trial->text;
 
-    for (size_t call = 0; call < COUNT(counts); call++) {
-        for (size_t i = 0; i < counts[call]; i++, text += LANE_SIZE) {
+    for (size_t call = 0; call < COUNT(lane_counts); call++) {
+        for (size_t i = 0; i < lane_counts[call]; i++, text += LANE_SIZE) {
             trial->lanes[i] = (struct lea_lane){.in = text, .out = text, .chain = trial->chains[i]};
             memcpy(trial->chains[i], trial->pattern, LEA_BLOCK_SIZE);
             if (!encrypting)
@@ -120,7 +122,7 @@ static void cbc_lanes(struct lea_trial *trial, bool encrypting)
                                             trial->chains[i]);
         }
         if (encrypting)
-            trial->backend->cbc_encrypt_lanes(&trial->key, trial->lanes, 0, counts[call],
+            trial->backend->cbc_encrypt_lanes(&trial->key, trial->lanes, 0, lane_counts[call],
                                               LANE_SIZE);
     }
 }

@@ -8,7 +8,7 @@
 #include "cipher/kernels.h"
 
 #define LEA_TRIAL_SIZE ((size_t)4096)
-#define LEA_TRIAL_LANES ((size_t)40)
+#define LEA_TRIAL_LANES ((size_t)49)
 
 /* The caller provides this, since it is too large for a stack in Linux. Nothing in it is secret. */
 struct lea_trial {

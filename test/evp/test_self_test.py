@@ -10,8 +10,12 @@ import pytest
 from support.backends import BACKENDS
 from support.binary import functions
 from support.ciphers import ALL_CIPHERS, BLOCK, Cipher
+from support.disassembly.arm import AARCH64
+from support.disassembly.trace import Program
+from support.disassembly.x86 import X86_64
 from support.evp import Evp
 from support.target import ROOT
+from support.tools import need
 
 PATTERN = bytes(offset % 251 for offset in range(4096))
 SECTOR = 512
@@ -166,6 +170,32 @@ def test_a_fault_in_any_kernel_or_width_of_pass_is_found(target, tmp_path, backe
         with Evp(copy.target) as evp:
             assert evp.call("status").status == 0, name
         copy.repair()
+
+
+@pytest.mark.slow
+@pytest.mark.every_platform("x86_64", "aarch64")
+def test_the_lanes_reach_every_width_of_pass(target):
+    """Other kernels share the rounds, so damage can't show this. Tracing covers AVX-512 too."""
+    need("llvm-objdump-19")
+    program = Program(target.module, {"x86_64": X86_64, "aarch64": AARCH64}[target.machine])
+    source = (ROOT / "core/cipher/known_answers.c").read_text()
+    counts = re.search(r"lane_counts\[\] = \{(.*?)\}", source)[1].split(",")
+    widths = {
+        at: name for name, at in program.functions.items() if re.search(r"encrypt_rounds_\d$", name)
+    }
+    kernels = [
+        name
+        for name in program.functions
+        if re.fullmatch(r"lea_(?!portable)[^_]+_cbc_encrypt_lanes", name)
+    ]
+    reached = {
+        widths.get(address)
+        for kernel in kernels
+        for count in counts
+        for address, _ in program.steps(kernel, [0x1000, 0x2000, 0, int(count), BLOCK], rounds=24)
+    }
+    assert len(widths) >= 6
+    assert reached - {None} == set(widths.values())
 
 
 def test_a_failure_names_the_width_of_ghash(each_backend, tmp_path):

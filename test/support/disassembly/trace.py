@@ -6,7 +6,7 @@ only on lengths and on the number of rounds, so a little integer arithmetic deci
 
 import re
 import subprocess
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
@@ -70,14 +70,20 @@ class Program:
 
     def trace(self, function: str, arguments: Sequence[int], rounds: int) -> list[str]:
         """The first argument is the address of a key with that many rounds."""
+        return [text for _, text in self.steps(function, arguments, rounds)]
+
+    def steps(
+        self, function: str, arguments: Sequence[int], rounds: int
+    ) -> Iterator[tuple[int, str]]:
+        """The same, with each instruction's address."""
         address = self.functions.get(function)
         if address is None:
             raise ModelError(f"no symbol {function}: is the module stripped, or for another CPU?")
         machine = self.architecture.machine(arguments, rounds)
-        trace: list[str] = []
+        count = 0
         while address is not None:
-            if address not in self.code or len(trace) == LONGEST_TRACE:
+            if address not in self.code or count == LONGEST_TRACE:
                 raise ModelError(f"{function} doesn't return: lost it at {address:#x}")
-            text, address = machine.step(self.code[address])
-            trace.append(text)
-        return trace
+            text, following = machine.step(self.code[address])
+            yield address, text
+            address, count = following, count + 1
