@@ -55,8 +55,11 @@ def test_nothing_depends_on_a_secret_in_any_build(target, oracle, compiler, back
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("mode", ["CBC", "GCM", "XTS"])
-def test_valgrind_sees_a_verdict_that_is_not_declassified(target, oracle, mode, tmp_path):
-    some = lives(oracle, Cipher(mode), [16])
+@pytest.mark.parametrize(
+    ("mode", "batched"),
+    [("CBC", False), ("GCM", False), ("XTS", False), ("CBC", True), ("GCM", True)],
+)
+def test_valgrind_sees_a_verdict_that_is_not_declassified(target, oracle, mode, batched, tmp_path):
+    some = [life for life in lives(oracle, Cipher(mode), [16]) if bool(life.messages) == batched]
     log = complaints(target, BACKENDS[-1], some, tmp_path, "valgrind-without-declassifying")
     assert "depends on uninitialised value" in log

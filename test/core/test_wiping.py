@@ -78,3 +78,21 @@ def test_the_search_finds_the_secrets_of_a_live_context(each_backend, oracle, ci
             call.make(driver)
         assert search(secrets_of(oracle, life), driver.ask("heap")) >= kinds
         free.make(driver)
+
+
+@pytest.mark.parametrize(
+    ("title", "kinds"),
+    [
+        ("CTR, encrypting a batch of 2, abandoned", {"keystream"}),
+        ("GCM, encrypting a batch of 3, IVs of 16", {"keystream", "tag mask", "hashed counter"}),
+    ],
+    ids=["CTR", "GCM"],
+)
+def test_the_search_finds_the_secrets_of_a_live_batch(target, oracle, title, kinds):
+    life = next(each for each in lives(oracle, Cipher(title[:3]), []) if each.title.endswith(title))
+    with Conversation(target, "secrets_driver", "traces") as driver:
+        *calls, free = life.calls
+        for call in calls:
+            call.make(driver)
+        assert search(secrets_of(oracle, life), driver.ask("heap")) >= kinds
+        free.make(driver)

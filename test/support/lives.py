@@ -5,7 +5,7 @@ secrets_driver runs them. A new mode gets the common ones from its row in modes.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from support.ciphers import (
@@ -48,12 +48,24 @@ class Call:
 
 
 @dataclass(frozen=True)
+class Message:
+    """One of many that share a context."""
+
+    keyed: Keyed
+    text: bytes
+    sealed: bytes
+    tag: bytes
+    is_forged: bool = False  # so the right tag is a secret
+
+
+@dataclass(frozen=True)
 class Life:
     title: str
     keyed: Keyed
     length: int  # of the text
     calls: Sequence[Call]  # from `new` to `free`
     unit_size: int = 0
+    messages: Sequence[Message] = ()  # of a batch, or CBC's data units
 
 
 @dataclass(frozen=True)
@@ -88,6 +100,50 @@ class Author:
         title = f"{cipher.name}, {verb} {length} bytes, {title}"
         return Life(title, self.keyed, length, [*start, *calls, Call("free")], unit)
 
+    def messages(self, lengths: Sequence[int]) -> list[Message]:
+        """Each has its own IV, and of the AAD a length of its own."""
+        made = []
+        for number, length in enumerate(lengths):
+            iv = bytes([self.keyed.iv[0] ^ number]) + self.keyed.iv[1:]
+            keyed = replace(self.keyed, iv=iv, aad=self.keyed.aad[: 13 * number**2])
+            text = self.text(number + length)[number:]
+            sealed = self.oracle.expect(keyed, text)
+            end = length if keyed.cipher.authenticates else len(sealed)
+            made.append(Message(keyed, text, sealed[:end], sealed[end:]))
+        return made
+
+    def batch(self, title: str, direction: int, messages: Sequence[Message], *calls: Call) -> Life:
+        cipher, ivs = self.keyed.cipher, b"".join(each.keyed.iv for each in messages)
+        start = [
+            Call("new-batch", cipher.name, direction),
+            Call("init-batch", number=len(messages), secret=self.keyed.key, public=ivs),
+        ]
+        if cipher.pads:
+            start.append(Call("number", "padding", int(self.keyed.padding)))
+        if self.keyed.aad:
+            start.append(_pieces("batch-aad", [each.keyed.aad for each in messages]))
+        verb = "encrypting" if direction == ENCRYPT else "decrypting"
+        title = f"{cipher.name}, {verb} a batch of {len(messages)}, {title}"
+        return Life(title, self.keyed, 0, [*start, *calls, Call("free")], messages=messages)
+
+    def batches(
+        self, title: str, lengths: Sequence[int], cuts: Sequence[int] = ()
+    ) -> Iterator[Life]:
+        messages = self.messages(lengths)
+        get_tags, set_tags = [], []
+        if self.keyed.cipher.authenticates:
+            get_tags = [Call("batch-tags", number=TAG_SIZE)]
+            set_tags = [_batch_tags([each.tag for each in messages])]
+
+        def updates(texts: Iterable[bytes]) -> list[Call]:
+            turns = zip(*(split(text, cuts) for text in texts), strict=True)
+            head, *rest = (_pieces("batch-update", turn) for turn in turns)
+            return [head, *([Call("copy-batch")] if rest else []), *rest, Call("batch-final")]
+
+        sealing, opening = updates(m.text for m in messages), updates(m.sealed for m in messages)
+        yield self.batch(title, ENCRYPT, messages, *sealing, *get_tags)
+        yield self.batch(title, DECRYPT, messages, *set_tags, *opening)
+
     def but(self, keyed: Keyed) -> Author:
         return replace(self, keyed=keyed)
 
@@ -107,6 +163,14 @@ class Author:
 
         yield self.life(title, ENCRYPT, length, *updates(text), *get_tag, unit=unit)
         yield self.life(title, DECRYPT, length, *set_tag, *updates(sealed), unit=unit)
+
+
+def _pieces(what: str, pieces: Sequence[bytes]) -> Call:
+    return Call(what, ",".join(str(len(each)) for each in pieces), secret=b"".join(pieces))
+
+
+def _batch_tags(tags: Sequence[bytes]) -> Call:
+    return Call("batch-tags", number=len(tags[0]), secret=b"".join(tags))
 
 
 def _common(author: Author) -> Iterator[Life]:
@@ -230,14 +294,87 @@ def _long_explicit_iv(author: Author) -> Iterator[Life]:
     yield other.life("a long explicit IV", DECRYPT, 0, fixed, explicit)
 
 
+def _batches(author: Author) -> Iterator[Life]:
+    """A lone block, messages too long for the pool, and more short ones than it holds."""
+    yield from author.batches("whole blocks", [BLOCK])
+    author = author.but(replace(author.keyed, padding=author.keyed.cipher.pads))
+    yield from author.batches("in pieces", [47, 0, 600, 16, 1, 570], cuts=(5, 20))
+    yield from author.batches("whole", range(0, 32 * 7, 7))
+    messages = author.messages([21, 40])
+    unfinished = _pieces("batch-update", [each.text for each in messages])
+    yield author.batch("abandoned", ENCRYPT, messages, unfinished)
+
+
+def _refused_batch(
+    author: Author, title: str, messages: Sequence[Message], failures: int, *first: Call
+) -> Life:
+    update = _pieces("batch-update", [each.sealed for each in messages])
+    verdicts = Call("batch-final", succeeds=False), Call("batch-failures", number=failures)
+    return author.batch(title, DECRYPT, messages, *first, update, *verdicts)
+
+
+def _batch_padding(author: Author) -> Iterator[Life]:
+    padded = author.but(replace(author.keyed, padding=True))
+    first, second, third = padded.messages([20, 2 * BLOCK, 5])
+    for ending in (b"\0", b"\x11", b"\2\3\3"):
+        text = second.text[: -len(ending)] + ending
+        keyed = replace(second.keyed, padding=False)
+        bad = Message(keyed, text, author.oracle.expect(keyed, text), b"")
+        yield _refused_batch(padded, f"bad padding {ending.hex()}", [first, bad, third], 0b010)
+
+
+def _batch_carries(author: Author) -> Iterator[Life]:
+    iv = author.keyed.iv[:8] + b"\xff" * 7 + b"\xfe"
+    yield from author.but(replace(author.keyed, iv=iv)).batches("carrying", [70, 530, 5])
+
+
+def _batch_tag_checks(author: Author) -> Iterator[Life]:
+    author = author.but(replace(author.keyed, aad=sample(500, "AAD")))
+    yield from author.batches("with AAD", [30, 0, 100, 1, 16, 64, 5])
+    first, second, third = messages = author.messages([20, 50, 0])
+    for size, wrong in ((16, 0), (16, 15), (13, 0), (13, 12)):
+        given = xor(second.tag, bytes(at == wrong for at in range(TAG_SIZE)))
+        tags = _batch_tags([tag[:size] for tag in (first.tag, given, third.tag)])
+        yield _refused_batch(author, f"tags of {size}, wrong at {wrong}", messages, 0b010, tags)
+    forged = [replace(each, is_forged=True) for each in messages]
+    yield _refused_batch(author, "all forged", forged, 0b111, _batch_tags([bytes(TAG_SIZE)] * 3))
+
+
+def _batch_hashed_ivs(author: Author) -> Iterator[Life]:
+    for size, lengths in ((1, [5]), (16, [5, 530, 70]), (61, [33, 16])):
+        other = author.but(replace(author.keyed, iv=(author.keyed.iv * 6)[:size]))
+        yield from other.batches(f"IVs of {size}", lengths)
+
+
+def _chained_units(author: Author) -> Iterator[Life]:
+    """ESSIV makes the IVs with a key, so they count as secret too."""
+    for unit, count in ((48, 1), (512, 3), (16, 70)):
+        units = author.messages([unit] * count)
+        size = Call("number", "data-unit-size", unit)
+        ivs = Call("octets", "data-unit-ivs", secret=b"".join(each.keyed.iv for each in units))
+        texts = {ENCRYPT: [each.text for each in units], DECRYPT: [each.sealed for each in units]}
+        for direction, pieces in texts.items():
+            calls = size, ivs, Call("copy"), Call("update", secret=b"".join(pieces))
+            life = author.life(f"units of {unit}", direction, unit * count, *calls)
+            yield replace(life, messages=units)
+
+
 PARTICULAR: dict[str, list[Callable[[Author], Iterator[Life]]]] = {
     "ECB": [_padding],
-    "CBC": [_padding],
-    "CTR": [_resumed_counter],
+    "CBC": [_padding, _chained_units, _batches, _batch_padding],
+    "CTR": [_resumed_counter, _batches, _batch_carries],
     CTS: [_stealing_variants],
     "XTS": [_key_halves, _data_units],
     STREAM: [_key_halves],
-    "GCM": [_tags, _hashed_ivs, _tls_records, _long_explicit_iv],
+    "GCM": [
+        _tags,
+        _hashed_ivs,
+        _tls_records,
+        _long_explicit_iv,
+        _batches,
+        _batch_tag_checks,
+        _batch_hashed_ivs,
+    ],
     "CCM": [_tags_checked_in_the_update, _tls_records],
     "SIV": [_tags_checked_in_the_update],
     GCM_STREAM: [_damaged_ciphertext],

@@ -3,9 +3,10 @@
 import functools
 import struct
 from collections.abc import Iterable
+from dataclasses import replace
 
 from support.ciphers import BLOCK, GCM_STREAM, STREAM, sample, xor
-from support.lives import Life
+from support.lives import Life, Message
 from support.oracle import Oracle
 
 WORD = 2**32 - 1
@@ -125,7 +126,22 @@ def _cmac_masks(oracle: Oracle, key: bytes) -> Iterable[bytes]:
         mask = (mask << 1 ^ (mask >> 127) * 0x87) % 2**128
 
 
+def _secrets_of_message(oracle: Oracle, life: Life, message: Message) -> dict[str, set[int]]:
+    alone = replace(life, keyed=message.keyed, length=len(message.text), messages=())
+    secrets = secrets_of(oracle, alone)
+    if message.is_forged:
+        secrets["right tag"] = _forms([message.tag])
+    if message.keyed.cipher.mode == "CBC":  # with the ciphertext, these give the text away
+        before = (message.keyed.iv + message.sealed)[: len(message.text)]
+        secrets["chained text"] = _forms([xor(message.text, before)])
+    return secrets
+
+
 def secrets_of(oracle: Oracle, life: Life) -> dict[str, set[int]]:
+    if life.messages:
+        each = [_secrets_of_message(oracle, life, message) for message in life.messages]
+        kinds = {kind for secrets in each for kind in secrets}
+        return {kind: set().union(*(one.get(kind, ()) for one in each)) for kind in kinds}
     key, mode = life.keyed.key, life.keyed.cipher.mode
     size = life.keyed.cipher.bits // 8
     secrets = {

@@ -10,13 +10,18 @@
  * Its reply is 1 or 0 for success, and the length of the output. Three other requests make no
  * call: `backend` gives the build info, `address` where the module is, and `heap` the heap since
  * the last `new`.
+ *
+ * `new-batch` makes a context for the pipeline calls, which goes round EVP. Their SECRET or PUBLIC
+ * is every message's in a row, and an update's NAME gives their sizes, with commas between.
  */
 #include <openssl/core_names.h>
 #include <openssl/evp.h>
 #include <openssl/provider.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "cipher_table.h"
 #include "lea/names.h"
 #include "protocol.h"
 #include "traces.h"
@@ -54,7 +59,15 @@ static void classify(struct buffer secret, size_t skipped)
 }
 #endif
 
+static OSSL_PROVIDER *provider;
 static EVP_CIPHER_CTX *context;
+
+static struct {
+    void *context; /* NULL unless it stands in for the other */
+    struct cipher_table table;
+    bool encrypting;
+    size_t count;
+} batch;
 
 static struct {
     int (*call)(void);
@@ -84,7 +97,11 @@ static int init(void)
 
 static int set(OSSL_PARAM param)
 {
-    return EVP_CIPHER_CTX_set_params(context, (OSSL_PARAM[]){param, OSSL_PARAM_END});
+    const OSSL_PARAM params[] = {param, OSSL_PARAM_END};
+
+    if (batch.context != NULL)
+        return batch.table.set(batch.context, params);
+    return EVP_CIPHER_CTX_set_params(context, params);
 }
 
 static int set_number(void)
@@ -148,8 +165,104 @@ static int final(void)
     return EVP_CipherFinal_ex(context, request.out.data, &request.written);
 }
 
+static int new_batch(void)
+{
+    batch.table = find_cipher_table(provider, request.name);
+    batch.encrypting = request.number != 0;
+    forget_the_heap();
+    batch.context = batch.table.new_context(OSSL_PROVIDER_get0_provider_ctx(provider));
+    return batch.context != NULL;
+}
+
+/* NUMBER is the count of messages. */
+static int init_batch(void)
+{
+    const size_t iv_size = request.public.size / request.number;
+    const uint8_t *ivs[MAX_PIPES];
+
+    batch.count = request.number;
+    EXPECT(batch.count <= MAX_PIPES);
+    for (size_t i = 0; i < batch.count; i++)
+        ivs[i] = request.public.data + i * iv_size;
+    return batch.table.pipeline_init[batch.encrypting](
+        batch.context, request.secret.data, request.secret.size, batch.count, ivs, iv_size, NULL);
+}
+
+/* An update, or without SECRET a final. */
+static int step_batch(bool has_output)
+{
+    const uint8_t *in[MAX_PIPES] = {NULL};
+    uint8_t *out[MAX_PIPES] = {NULL};
+    size_t sizes[MAX_PIPES] = {0};
+    size_t capacities[MAX_PIPES] = {0};
+    size_t written[MAX_PIPES] = {0};
+    const bool is_final = request.secret.data == NULL;
+    const char *list = request.name;
+
+    for (size_t i = 0, at = 0; i < batch.count; at += sizes[i++]) {
+        if (!is_final) {
+            char *end = NULL;
+
+            sizes[i] = strtoul(list, &end, 10);
+            list = end + (*end == ',');
+            EXPECT(sizes[i] <= request.secret.size - at);
+            in[i] = request.secret.data + at;
+        }
+        out[i] = request.out.data + at + i * EVP_MAX_BLOCK_LENGTH;
+        capacities[i] = sizes[i] + EVP_MAX_BLOCK_LENGTH;
+    }
+
+    const int result =
+        is_final ? batch.table.pipeline_final(batch.context, batch.count, out, written, capacities)
+                 : batch.table.pipeline_update(batch.context, batch.count, has_output ? out : NULL,
+                                               written, capacities, in, sizes);
+
+    for (size_t i = 0; i < batch.count; i++)
+        request.written += (int)written[i];
+    return result;
+}
+
+static int add_batch_aad(void)
+{
+    return step_batch(false);
+}
+
+static int crypt_batch(void)
+{
+    return step_batch(true);
+}
+
+/* Sets the tags in SECRET, or without one gets them. NUMBER is the size of each. */
+static int pass_batch_tags(void)
+{
+    const bool sets = request.secret.data != NULL;
+    uint8_t *tags[MAX_PIPES];
+    void *list = tags;
+    OSSL_PARAM params[] = {
+        OSSL_PARAM_octet_ptr(LEA_CIPHER_PARAM_PIPELINE_TAG, &list, request.number),
+        OSSL_PARAM_END,
+    };
+
+    for (size_t i = 0; i < batch.count; i++)
+        tags[i] = (sets ? request.secret : request.out).data + i * request.number;
+    return sets ? batch.table.set(batch.context, params) : batch.table.get(batch.context, params);
+}
+
+/* Succeeds if NUMBER is the set of messages that failed. */
+static int compare_failures(void)
+{
+    size_t failures = 0;
+    OSSL_PARAM params[] = {OSSL_PARAM_size_t(LEA_CIPHER_PARAM_PIPELINE_FAILURES, &failures),
+                           OSSL_PARAM_END};
+
+    return batch.table.get(batch.context, params) && failures == request.number;
+}
+
 static int free_context(void)
 {
+    if (batch.context != NULL)
+        batch.table.free_context(batch.context);
+    batch.context = NULL;
     EVP_CIPHER_CTX_free(context);
     context = NULL;
     return 1;
@@ -164,6 +277,15 @@ static int copy(void)
     free_context();
     context = duplicate;
     return result;
+}
+
+static int copy_batch(void)
+{
+    void *duplicate = batch.table.duplicate(batch.context);
+
+    free_context();
+    batch.context = duplicate;
+    return duplicate != NULL;
 }
 
 static const struct {
@@ -183,6 +305,14 @@ static const struct {
     {"copy", copy},
     {"free", free_context},
     {"length", announce_length},
+    {"new-batch", new_batch},
+    {"init-batch", init_batch},
+    {"batch-aad", add_batch_aad},
+    {"batch-update", crypt_batch},
+    {"batch-final", crypt_batch},
+    {"batch-tags", pass_batch_tags},
+    {"batch-failures", compare_failures},
+    {"copy-batch", copy_batch},
 };
 
 static void read_call(const char *word)
@@ -197,7 +327,7 @@ static void read_call(const char *word)
     request.number = (size_t)read_number();
     request.secret = read_bytes();
     request.public = read_bytes();
-    request.out = new_buffer(request.secret.size + EVP_MAX_BLOCK_LENGTH, 0);
+    request.out = new_buffer(request.secret.size + (size_t)MAX_PIPES * EVP_MAX_BLOCK_LENGTH, 0);
     request.written = 0;
 }
 
@@ -223,7 +353,7 @@ static void answer_call(bool tracing, bool classifying)
         write_call_traces();
 }
 
-static void write_backend(const OSSL_PROVIDER *provider)
+static void write_backend(void)
 {
     char *info = NULL;
     OSSL_PARAM params[] = {OSSL_PARAM_utf8_ptr(OSSL_PROV_PARAM_BUILDINFO, &info, 0),
@@ -234,10 +364,9 @@ static void write_backend(const OSSL_PROVIDER *provider)
     (void)fputs(info, stdout);
 }
 
-static void write_address(const OSSL_PROVIDER *provider)
+static void write_address(void)
 {
 #ifdef _WIN32
-    (void)provider;
     die("no emulator watches a Windows program");
 #else
     Dl_info module;
@@ -259,18 +388,16 @@ int main(int argc, char **argv)
     declassifying = strcmp(argv[1], "valgrind") == 0;
     if (tracing)
         keep_the_heap();
-
-    OSSL_PROVIDER *provider = OSSL_PROVIDER_load(NULL, LEA_PROVIDER_NAME);
-
+    provider = OSSL_PROVIDER_load(NULL, LEA_PROVIDER_NAME);
     if (provider == NULL)
         die("can't load the provider");
     while (begin_request()) {
         const char *word = read_word();
 
         if (strcmp(word, "backend") == 0) {
-            write_backend(provider);
+            write_backend();
         } else if (strcmp(word, "address") == 0) {
-            write_address(provider);
+            write_address();
         } else if (strcmp(word, "heap") == 0) {
             write_heap();
         } else {
