@@ -72,12 +72,7 @@ static void load(struct side *side)
 
 static void set_up(void)
 {
-    uint32_t state = 1;
-
-    for (size_t i = 0; i < sizeof noise; i++) {
-        state = state * 1664525 + 1013904223;
-        noise[i] = (uint8_t)(state >> 24);
-    }
+    fill_with_noise(noise, sizeof noise);
     load(&fast);
     load(&portable);
     portable.provider->backend = lea_select_backend(0);
@@ -209,6 +204,14 @@ static void expect_no_forgery(const struct side *side)
                EVP_CIPHER_CTX_get_tag_length(side->context) < 4);
 }
 
+/* A block, and in key wrapping the padding to a whole one as well. */
+static size_t most_growth(const EVP_CIPHER_CTX *context)
+{
+    const size_t block = (size_t)EVP_CIPHER_CTX_get_block_size(context);
+
+    return EVP_CIPHER_CTX_get_mode(context) == EVP_CIPH_WRAP_MODE ? 2 * block - 1 : block;
+}
+
 /* EVP_CipherUpdate, EVP_Cipher or EVP_CipherFinal_ex. */
 static void call_crypt(struct side *side, struct input *input, struct outcome *outcome)
 {
@@ -256,7 +259,7 @@ static void call_crypt(struct side *side, struct input *input, struct outcome *o
     if (outcome->result && (function == 3 || (function == 2 && in == NULL && size == 0)))
         expect_no_forgery(side);
     outcome->count = outcome->result ? (size_t)count : 0;
-    EXPECT(outcome->count <= size + (size_t)EVP_CIPHER_CTX_get_block_size(side->context));
+    EXPECT(outcome->count <= size + most_growth(side->context));
     outcome->size = out != NULL ? outcome->count : 0;
     memcpy(outcome->bytes, start, outcome->size);
     if (layout != OVERLAPPING) {

@@ -39,6 +39,17 @@ static inline bool take_bool(struct input *input)
     return take_below(input, 2) != 0;
 }
 
+/* The same bytes every time, for what the input is too short to spell out. */
+static inline void fill_with_noise(uint8_t *bytes, size_t size)
+{
+    uint32_t state = 1;
+
+    for (size_t i = 0; i < size; i++) {
+        state = state * 1664525 + 1013904223;
+        bytes[i] = (uint8_t)(state >> 24);
+    }
+}
+
 /* A copy with not a byte to spare, so that AddressSanitizer sees any overrun. */
 static inline void *exact_copy(const void *bytes, size_t size)
 {
