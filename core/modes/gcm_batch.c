@@ -5,6 +5,15 @@
 /* Where a counter block's 32-bit count lies. */
 #define COUNT_OFFSET LEA_GCM_USUAL_IV_SIZE
 
+/* A counter that was hashed from an IV is secret. */
+static LEA_APART_IF_32_BIT void count_on(uint8_t *next, const uint8_t *counter)
+{
+    memcpy(next, counter, COUNT_OFFSET);
+    lea_store_be32(next + COUNT_OFFSET, lea_load_be32(counter + COUNT_OFFSET) + 1);
+    if (LEA_32_BIT)
+        lea_clear_registers();
+}
+
 /* A message's first counter block masks its tag, and its text begins with the next. */
 void lea_gcm_batch_start(struct lea_gcm_batch *batch, const struct lea_gcm *keys,
                          const uint8_t *const *ivs, size_t iv_size, size_t count)
@@ -13,7 +22,6 @@ void lea_gcm_batch_start(struct lea_gcm_batch *batch, const struct lea_gcm *keys
     for (size_t i = 0; i < count; i++) {
         struct lea_gcm_message *message = &batch->messages[i];
         uint8_t *first = batch->tag_masks[i];
-        uint8_t *next = batch->ctr.messages[i].counter;
 
         if (iv_size == LEA_GCM_USUAL_IV_SIZE) {
             memcpy(first, ivs[i], LEA_GCM_USUAL_IV_SIZE);
@@ -21,8 +29,7 @@ void lea_gcm_batch_start(struct lea_gcm_batch *batch, const struct lea_gcm *keys
         } else {
             lea_gcm_hash_iv(&keys->hasher, &message->hash, first, ivs[i], iv_size);
         }
-        memcpy(next, first, COUNT_OFFSET);
-        lea_store_be32(next + COUNT_OFFSET, lea_load_be32(first + COUNT_OFFSET) + 1);
+        count_on(batch->ctr.messages[i].counter, first);
         batch->ctr.messages[i].offset = 0;
         lea_hash_reset(&message->hash);
         message->aad_size = 0;
