@@ -62,4 +62,4 @@ def test_nothing_depends_on_a_secret_in_any_build(target, oracle, compiler, back
 def test_valgrind_sees_a_verdict_that_is_not_declassified(target, oracle, mode, batched, tmp_path):
     some = [life for life in lives(oracle, Cipher(mode), [16]) if bool(life.messages) == batched]
     log = complaints(target, BACKENDS[-1], some, tmp_path, "valgrind-without-declassifying")
-    assert "depends on uninitialised value" in log
+    assert "uninitialised value" in log  # in a branch or in an address, as the compiler chose

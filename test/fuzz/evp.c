@@ -29,7 +29,8 @@ static struct side {
     struct lea_provider *provider;
     EVP_CIPHER *ciphers[MAX_CIPHERS];
     EVP_CIPHER_CTX *context;
-    bool has_sealed; /* so the context may hold a right tag */
+    bool may_encrypt; /* an init that libcrypto refuses turns its direction, but not ours */
+    bool has_sealed;  /* so the context may hold a right tag */
 } fast, portable;
 
 static size_t cipher_count;
@@ -165,6 +166,8 @@ static void call_init(struct side *side, struct input *input, struct outcome *ou
         params[0] = take_param(side, input, true);
     outcome->result = EVP_CipherInit_ex2(side->context, NULL, choices & 1 ? NULL : key,
                                          choices & 2 ? NULL : iv, direction, params);
+    side->may_encrypt =
+        EVP_CIPHER_CTX_is_encrypting(side->context) || (side->may_encrypt && !outcome->result);
     free(params[0].data);
 }
 
@@ -246,7 +249,7 @@ static void call_crypt(struct side *side, struct input *input, struct outcome *o
     if (layout == OVERLAPPING && side == &fast)
         in = memcpy(shift % 2 ? start + shift : start - shift, text, size);
 
-    side->has_sealed = side->has_sealed || EVP_CIPHER_CTX_is_encrypting(side->context);
+    side->has_sealed = side->has_sealed || side->may_encrypt;
     if (function == 3) {
         outcome->result = EVP_CipherFinal_ex(side->context, out, &count);
     } else if (function == 2) {
@@ -316,6 +319,7 @@ static void call_both(call *function, struct input *input)
 static void open_context(struct side *side, size_t cipher)
 {
     side->context = EVP_CIPHER_CTX_new();
+    side->may_encrypt = true;
     side->has_sealed = false;
     EXPECT(EVP_EncryptInit_ex2(side->context, side->ciphers[cipher], NULL, NULL, NULL));
 }
