@@ -164,7 +164,7 @@ static int crypt_alone(const struct message *message, struct text *out, uint8_t 
 
 static bool is_equal(const struct text *text, const uint8_t *bytes, size_t size)
 {
-    return text->size == size && memcmp(text->bytes, bytes, size) == 0;
+    return text->size == size && bytes != NULL && memcmp(text->bytes, bytes, size) == 0;
 }
 
 /* An input and an output: apart, in place, or overlapping either way. */
