@@ -97,11 +97,13 @@ static void fill_table(uint8_t *const at[BUFFER_COUNT])
     for (size_t i = 0; i < now.trial->messages; i++) {
         uintptr_t start = now.text_places[i] * lane_size() - now.trial->from;
 
+        /* NOLINTBEGIN(performance-no-int-to-ptr): these point outside any object */
         now.lanes[i] = (struct lea_lane){
             .in = (const uint8_t *)((uintptr_t)at[now.in_place ? OUTPUT : INPUT] + start),
             .out = (uint8_t *)((uintptr_t)at[OUTPUT] + start),
             .chain = at[STATE] + now.chain_places[i] * LEA_BLOCK_SIZE,
         };
+        /* NOLINTEND(performance-no-int-to-ptr) */
     }
     memcpy(at[TABLE], now.lanes, now.sizes[TABLE]);
 }
