@@ -27,7 +27,9 @@ enum {
     MAX_UNITS = 140, /* two runs and a part */
     MAX_UNIT_BLOCKS = 6,
     MAX_SHIFT = 40,
-    NOISE_SIZE = 16384,
+    LARGE_UNIT = 2048, /* whose lanes are staggered */
+    MAX_LARGE_UNITS = 20,
+    NOISE_SIZE = MAX_LARGE_UNITS * LARGE_UNIT,
 };
 
 enum mode {
@@ -39,7 +41,7 @@ enum mode {
 
 struct text {
     size_t size;
-    uint8_t bytes[MAX_TEXT + 2 * BLOCK];
+    uint8_t bytes[LARGE_UNIT + BLOCK];
 };
 
 struct message {
@@ -423,11 +425,12 @@ static void check_units(struct input *input, size_t unit_size, size_t first, siz
 
 static void units_round(struct input *input)
 {
-    const size_t unit_size = BLOCK * (1 + take_below(input, MAX_UNIT_BLOCKS));
-    const size_t count = 1 + take_below(input, MAX_UNITS);
+    const size_t blocks = take_below(input, MAX_UNIT_BLOCKS + 1);
+    const size_t unit_size = blocks != 0 ? blocks * BLOCK : LARGE_UNIT;
+    const size_t count = 1 + take_below(input, blocks != 0 ? MAX_UNITS : MAX_LARGE_UNITS);
     const size_t cut = take_below(input, count);
     uint8_t *ivs = exact_copy(noise, count * BLOCK);
-    uint8_t extra[BLOCK * MAX_UNIT_BLOCKS] = {0};
+    uint8_t extra[LARGE_UNIT] = {0};
     size_t written = 0;
 
     now.encrypting = take_bool(input);

@@ -347,8 +347,8 @@ def _batch_hashed_ivs(author: Author) -> Iterator[Life]:
 
 
 def _chained_units(author: Author) -> Iterator[Life]:
-    """ESSIV makes the IVs with a key, so they count as secret too."""
-    for unit, count in ((48, 1), (512, 3), (16, 70)):
+    """ESSIV makes the IVs with a key, so they count as secret too. The last are staggered."""
+    for unit, count in ((48, 1), (512, 3), (16, 70), (2048, 9)):
         units = author.messages([unit] * count)
         size = Call("number", "data-unit-size", unit)
         ivs = Call("octets", "data-unit-ivs", secret=b"".join(each.keyed.iv for each in units))
