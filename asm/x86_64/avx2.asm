@@ -4,8 +4,9 @@
 ;     ymm0 to ymm3    round keys and temporaries
 ;     ymm4 to ymm15   three groups of 8 blocks
 ;
-; kernels.inc has the whole table.
+; kernels.inc has the whole table, and wide.inc that of long decryptions.
 %define BACKEND avx2
 %define VECTOR_BYTES 32
 %define GROUPS 3
+%define WIDE_GROUPS 6
 %include "kernels.inc"

@@ -21,9 +21,7 @@
     %endif
 %endmacro
 
-%macro CBC_DECRYPT_PASS 1
-    LOAD_GROUPS %1
-    DECRYPT %1
+%macro UNCHAIN_AND_STORE 1
     FOR_GROUPS %1, TRANSPOSE
     ; In place, the stores destroy the ciphertext, so all that needs it comes first.
     FOR_VECTORS %1, XOR_PREVIOUS_CIPHERTEXT
@@ -33,6 +31,15 @@
     FOR_VECTORS %1, STORE_OUTPUT
 %endmacro
 
-BEGIN_KERNEL cbc_decrypt, 5, 0
+%macro CBC_DECRYPT_PASS 1
+    LOAD_GROUPS %1
+    DECRYPT %1
+    UNCHAIN_AND_STORE %1
+%endmacro
+
+BEGIN_KERNEL cbc_decrypt, 5, WIDE_ALIGNMENT
+    %ifdef WIDE_GROUPS
+        RUN_WIDE_PASSES UNCHAIN_AND_STORE
+    %endif
     RUN_PASSES CBC_DECRYPT_PASS
 END_KERNEL

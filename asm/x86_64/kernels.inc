@@ -31,6 +31,11 @@
 %include "vector.inc"
 %include "rounds.inc"
 %include "passes.inc"
+%ifdef WIDE_GROUPS
+    %include "wide.inc"
+%else
+    %define WIDE_ALIGNMENT 0
+%endif
 
 %include "ecb.inc"
 %include "cbc.inc"

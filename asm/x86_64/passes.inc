@@ -53,7 +53,8 @@
 %endmacro
 
 ; FOR_VECTORS groups, macro: runs `macro register, offset` on each vector of the pass that holds
-; text. Only the last group's are in doubt.
+; text. Only the last group's are in doubt, and not while GROUPS_ARE_WHOLE is set.
+%assign GROUPS_ARE_WHOLE 0
 %define MASK
 %define ZEROING_MASK
 
@@ -103,7 +104,7 @@ word_masks:                             ; for each number of blocks in a group, 
 %macro FOR_VECTORS 2
     %assign %%vector 0
     %rep 4 * %1
-        %if %%vector >= 4 * (%1 - 1)
+        %if %%vector >= 4 * (%1 - 1) && !GROUPS_ARE_WHOLE
             cmp count, (%%vector + 1) * VECTOR_BLOCKS
             %if VECTOR_BLOCKS == 1
                 jb %%done
@@ -115,7 +116,7 @@ word_masks:                             ; for each number of blocks in a group, 
         %assign %%vector %%vector + 1
     %endrep
 
-    %if VECTOR_BLOCKS == 2
+    %if VECTOR_BLOCKS == 2 && !GROUPS_ARE_WHOLE
         USE_WIDTH 16
         %assign %%vector 4 * (%1 - 1)
         %rep 4

@@ -35,18 +35,24 @@
 %define ROTATION_1 (32 - 5)
 %define ROTATION_2 (32 - 3)
 
-; FOR_GROUPS count, macro[, arguments]: runs the macro for each group, with GROUP and x0 to x3 set.
+; SELECT_GROUP number: sets GROUP and x0 to x3.
+%macro SELECT_GROUP 1
+    %assign GROUP %1
+    %assign %%word 0
+    %rep 4
+        %assign %%register 4 + 4 * GROUP + %%word
+        %xdefine x%[%%word] v%[%%register]
+        %assign %%word %%word + 1
+    %endrep
+%endmacro
+
+; FOR_GROUPS count, macro[, arguments]: runs the macro with each group selected.
 %macro FOR_GROUPS 2-3+
-    %assign GROUP 0
+    %assign %%group 0
     %rep %1
-        %assign %%word 0
-        %rep 4
-            %assign %%register 4 + 4 * GROUP + %%word
-            %xdefine x%[%%word] v%[%%register]
-            %assign %%word %%word + 1
-        %endrep
+        SELECT_GROUP %%group
         %2 %3
-        %assign GROUP GROUP + 1
+        %assign %%group %%group + 1
     %endrep
 %endmacro
 
@@ -78,15 +84,19 @@
     ROTATE_LEFT x%1, %2, temp_b
 %endmacro
 
+%macro MAKE_WORD 3                      ; second operand, first operand, rotation
+    XOR_KEY_B %1
+    COMBINE_KEYED paddd, %1, %2
+    ROTATE_WORD %1, %3
+%endmacro
+
 ; ENCRYPT_STEP groups, keys, round, step. `keys` is the register that points at round 0.
 %macro ENCRYPT_STEP 4
     %assign %%first (%3 + %4) & 3
     %assign %%second (%%first + 1) & 3
     BROADCAST_WORD key_a, %2, KEY_WORD(%3, 2 * %4)
     BROADCAST_WORD key_b, %2, KEY_WORD(%3, 2 * %4 + 1)
-    FOR_GROUPS %1, XOR_KEY_B, %[%%second]
-    FOR_GROUPS %1, COMBINE_KEYED, paddd, %[%%second], %[%%first]
-    FOR_GROUPS %1, ROTATE_WORD, %[%%second], ROTATION_%4
+    FOR_GROUPS %1, MAKE_WORD, %[%%second], %[%%first], ROTATION_%4
 %endmacro
 
 ; Encrypts from the round that rax points at to the last. Changes r10.

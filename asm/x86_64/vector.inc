@@ -98,6 +98,15 @@ USE_WIDTH VECTOR_BYTES
     %endif
 %endmacro
 
+; FILL_SCRATCH register, bytes at rsp
+%macro FILL_SCRATCH 2
+    %assign %%offset 0
+    %rep (%2) / VECTOR_BYTES
+        MOVE [rsp + %%offset], %1
+        %assign %%offset %%offset + VECTOR_BYTES
+    %endrep
+%endmacro
+
 ; CLEAR_VECTORS registers, bytes at rsp: leaves no secret behind, and no cost for later SSE code.
 %macro CLEAR_VECTORS 2
     %assign %%n 0
@@ -105,11 +114,7 @@ USE_WIDTH VECTOR_BYTES
         OP pxor, xmm%[%%n], xmm%[%%n], xmm%[%%n]
         %assign %%n %%n + 1
     %endrep
-    %assign %%offset 0
-    %rep %2 / VECTOR_BYTES
-        MOVE [rsp + %%offset], v0
-        %assign %%offset %%offset + VECTOR_BYTES
-    %endrep
+    FILL_SCRATCH v0, %2
     %if VECTOR_BYTES > 16
         vzeroupper
     %endif

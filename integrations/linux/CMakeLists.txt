@@ -19,7 +19,8 @@ lea_install_for_dkms(core/cpu core/cpu cpu.h cpu_arm.h cpu_x86.h)
 lea_install_for_dkms(core/modes core/modes buffers.h counter.h xts_stealing.c xts_stealing.h)
 lea_install_for_dkms(asm/x86_64 asm/x86_64 abi.inc avx2.asm avx512.asm avx512_half.asm cbc.inc
                      cbc_lanes.inc ctr.inc ecb.inc kernels.inc key.inc linux.inc passes.inc
-                     rounds.inc scalar.asm sse2.asm sysv.inc vector.inc xts.inc xts_sectors.inc)
+                     rounds.inc scalar.asm sse2.asm sysv.inc vector.inc wide.inc xts.inc
+                     xts_sectors.inc)
 lea_install_for_dkms(asm/aarch64 asm/aarch64 abi.inc elf.inc vector.inc)
 lea_install_for_dkms(asm/neon asm/neon cbc.inc cbc_lanes.inc ctr.inc ecb.inc kernels.S key.inc
                      passes.inc rounds.inc scalar.S xts.inc)
