@@ -31,8 +31,8 @@
 %define WIDE_KEYS (3 * WIDE_GROUPS * VECTOR_BYTES)
 %define WIDE_SCRATCH (WIDE_KEYS + 32 * MERGED_BYTES)
 
-; FOR_WIDE_GROUPS macro, argument: with WIDE_GROUP, chain and x0 to x3 set.
-%macro FOR_WIDE_GROUPS 2
+; FOR_WIDE_GROUPS macro[, argument]: with WIDE_GROUP, chain and x0 to x3 set.
+%macro FOR_WIDE_GROUPS 1-2
     %assign WIDE_GROUP 0
     %rep WIDE_GROUPS
         %assign %%register 10 + WIDE_GROUP
@@ -62,8 +62,8 @@
     vpblendd %2, %2, [in_ + %3 + 4], 0x55
 %endmacro
 
-%macro ENTER_WIDE 1                     ; the group's offset
-    LOAD_WHOLE_GROUP %1
+%macro ENTER_WIDE 0
+    LOAD_WHOLE_GROUP WIDE_GROUP * GROUP_BYTES
     %assign %%step 0
     %rep 3
         vpxor x%[%%step], x%[%%step], ones
@@ -140,7 +140,7 @@
     %endrep
     %assign GROUPS_ARE_WHOLE 1
 %%pass:
-    FOR_WIDE_GROUPS ENTER_WIDE, WIDE_GROUP * GROUP_BYTES
+    FOR_WIDE_GROUPS ENTER_WIDE
     WIDE_ROUNDS
     FOR_WIDE_GROUPS LEAVE_WIDE, %1
     sub blocks, WIDE_BLOCKS

@@ -164,8 +164,8 @@
     STORE_GROUPS %1
 %endmacro
 
+; Takes and leaves the next group's tweaks in t0 to t3, so that the first pass waits for no load.
 %macro XTS_PASS 2
-    LOAD_TWEAKS
     %if (GROUPS + 1) * LANES == 32
         cmp newest_tweaks, GROUPS * GROUP_BYTES
         jne %%compute
@@ -178,6 +178,7 @@
     SAVE_TWEAKS %1 * GROUP_BYTES
     mov newest_tweaks, %1 * GROUP_BYTES
     MASKED_ROUNDS %1, %2
+    LOAD_TWEAKS
 %endmacro
 
 CONSTANTS
@@ -206,7 +207,6 @@ xts_tweak_offsets:
 %macro DEFINE_XTS 2
 BEGIN_KERNEL %1, 5, XTS_SCRATCH
     FIRST_TWEAKS
-    SAVE_TWEAKS 0
     xor newest_tweaks, newest_tweaks
     RUN_PASSES XTS_PASS, %2
     RETURN_TWEAK

@@ -86,20 +86,40 @@ static bool is_out_of_place(const struct lea_context *context, enum lea_param_id
     return context->batching != LEA_NOT_BATCHING && (of_one_message >> id & 1) != 0;
 }
 
+static inline int get_one(struct lea_context *context, enum lea_param_id id, OSSL_PARAM *param)
+{
+    const enum lea_reason reason = is_out_of_place(context, id)
+                                       ? LEA_R_IN_BATCH
+                                       : context->family->get_param(context, id, param);
+
+    return reason == LEA_R_NONE ||
+           LEA_FAIL_WITH(context->provider, reason, "getting \"%s\"", param->key);
+}
+
+static __attribute__((noinline)) int get_each(struct lea_context *context, OSSL_PARAM params[])
+{
+    for (struct walk walk = {.params = params}; advance(&walk);)
+        if (!get_one(context, walk.id, &params[walk.index]))
+            return 0;
+    return 1;
+}
+
+/* strcmp, without the call. */
+static bool is_iv_length(const char *key)
+{
+#pragma GCC unroll 8
+    for (size_t i = 0; i < sizeof OSSL_CIPHER_PARAM_IVLEN; i++)
+        if (key[i] != OSSL_CIPHER_PARAM_IVLEN[i])
+            return false;
+    return true;
+}
+
 int lea_cipher_get_ctx_params(void *cctx, OSSL_PARAM params[])
 {
-    struct lea_context *context = cctx;
-
-    for (struct walk walk = {.params = params}; advance(&walk);) {
-        OSSL_PARAM *param = &params[walk.index];
-        const enum lea_reason reason = is_out_of_place(context, walk.id)
-                                           ? LEA_R_IN_BATCH
-                                           : context->family->get_param(context, walk.id, param);
-
-        if (reason != LEA_R_NONE)
-            return LEA_FAIL_WITH(context->provider, reason, "getting \"%s\"", param->key);
-    }
-    return 1;
+    /* OpenSSL 3.0 asks this at every init, and so for every sector of a disk. */
+    if (lea_param_exists(params) && !lea_param_exists(params + 1) && is_iv_length(params->key))
+        return get_one(cctx, LEA_PARAM_IV_LENGTH, params);
+    return get_each(cctx, params);
 }
 
 int lea_cipher_set_ctx_params(void *cctx, const OSSL_PARAM params[])
