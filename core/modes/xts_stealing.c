@@ -23,65 +23,87 @@ static void advance_tweak(uint8_t product[LEA_BLOCK_SIZE], const uint8_t tweak[L
 }
 
 /*
- * Decrypts whole blocks, but the last under the tweak after its own, which is left in `tweak`.
- * Masking that block with the difference of the two lets it share a pass with those before it.
+ * A word at a time, as the serial kernels store: a wider load would have to wait until those stores
+ * had reached the cache. The empty assembly keeps the compiler from joining the words.
  */
-static void decrypt_before_stealing(const struct lea_backend *backend, const struct lea_key *key,
-                                    uint8_t tweak[LEA_BLOCK_SIZE], uint8_t *out, const uint8_t *in,
-                                    size_t blocks)
+static inline void mask(uint8_t *out, const uint8_t *in, const uint8_t tweak[LEA_BLOCK_SIZE])
 {
-    const size_t late = (blocks - 1) % LEA_WHOLE_PASSES_BLOCKS + 1;
-    const size_t early_size = (blocks - late) * LEA_BLOCK_SIZE;
-    uint8_t *last = out + (blocks - 1) * LEA_BLOCK_SIZE;
-    struct {
-        uint8_t own[LEA_BLOCK_SIZE];
-        uint8_t difference[LEA_BLOCK_SIZE];
-    } masks;
+#pragma GCC unroll 4
+    for (size_t at = 0; at < LEA_BLOCK_SIZE; at += sizeof(uint32_t)) {
+        uint32_t word = lea_load_le32(in + at) ^ lea_load_le32(tweak + at);
 
-    if (early_size != 0)
-        backend->xts_decrypt(key, out, in, blocks - late, tweak);
-    advance_tweak(masks.own, tweak, late - 1);
-    advance_tweak(masks.difference, masks.own, 1);
-    lea_xor_block(masks.difference, masks.difference, masks.own);
-
-    if (out != in)
-        memcpy(out + early_size, in + early_size, late * LEA_BLOCK_SIZE);
-    lea_xor_block(last, last, masks.difference);
-    backend->xts_decrypt(key, out + early_size, out + early_size, late, tweak);
-    lea_xor_block(last, last, masks.difference);
-
-    memcpy(tweak, masks.own, LEA_BLOCK_SIZE);
-    lea_wipe(&masks, sizeof masks);
+        __asm__("" : "+r"(word));
+        lea_store_le32(out + at, word);
+    }
 }
 
-/* The input's tail trades places with the start of the `last` whole block, which goes again. */
-static void steal(const struct lea_backend *backend, const struct lea_key *key, bool encrypting,
-                  const uint8_t tweak[LEA_BLOCK_SIZE], uint8_t *last, const uint8_t *tail,
-                  size_t tail_size)
+static LEA_APART_IF_32_BIT void crypt_block(lea_block_kernel *kernel, const struct lea_key *key,
+                                            const uint8_t tweak[LEA_BLOCK_SIZE], uint8_t *out,
+                                            const uint8_t *in)
 {
-    for (size_t i = 0; i < tail_size; i++) {
-        const uint8_t byte = tail[i];
+    mask(out, in, tweak);
+    kernel(key, out, out);
+    mask(out, out, tweak);
+}
 
-        last[LEA_BLOCK_SIZE + i] = last[i];
-        last[i] = byte;
+/* The input's tail takes the place of the start of the `last` whole block, which moves after it. */
+static void trade_places(uint8_t *last, const uint8_t *tail, size_t size)
+{
+    size_t at = 0;
+
+    for (; size - at >= sizeof(uint32_t); at += sizeof(uint32_t)) {
+        const uint32_t word = lea_load_le32(tail + at);
+
+        lea_store_le32(last + LEA_BLOCK_SIZE + at, lea_load_le32(last + at));
+        lea_store_le32(last + at, word);
     }
-    lea_xor_block(last, last, tweak);
-    if (encrypting)
-        backend->encrypt_block(key, last, last);
-    else
-        backend->decrypt_block(key, last, last);
-    lea_xor_block(last, last, tweak);
+    for (; at < size; at++) {
+        const uint8_t byte = tail[at];
+
+        last[LEA_BLOCK_SIZE + at] = last[at];
+        last[at] = byte;
+    }
+}
+
+static void encrypt(const struct lea_backend *backend, const struct lea_key *key,
+                    uint8_t tweak[LEA_BLOCK_SIZE], uint8_t *out, const uint8_t *in, size_t blocks,
+                    size_t tail_size)
+{
+    uint8_t *last = out + (blocks - 1) * LEA_BLOCK_SIZE;
+
+    backend->xts_encrypt(key, out, in, blocks, tweak);
+    trade_places(last, in + blocks * LEA_BLOCK_SIZE, tail_size);
+    crypt_block(backend->encrypt_block, key, tweak, last, last);
+}
+
+/*
+ * The last whole block goes first, under the tweak after its own. What it becomes then shares a
+ * pass with the blocks before it, so those are copied to the output, a few passes at most.
+ */
+static void decrypt(const struct lea_backend *backend, const struct lea_key *key,
+                    uint8_t tweak[LEA_BLOCK_SIZE], uint8_t *out, const uint8_t *in, size_t blocks,
+                    size_t tail_size)
+{
+    const size_t late = (blocks - 1) % LEA_WHOLE_PASSES_BLOCKS + 1;
+    const size_t late_at = (blocks - late) * LEA_BLOCK_SIZE;
+    const size_t last_at = (blocks - 1) * LEA_BLOCK_SIZE;
+    uint8_t next_tweak[LEA_BLOCK_SIZE];
+
+    if (late_at != 0)
+        backend->xts_decrypt(key, out, in, blocks - late, tweak);
+    if (out != in)
+        memcpy(out + late_at, in + late_at, last_at - late_at);
+    advance_tweak(next_tweak, tweak, late);
+    crypt_block(backend->decrypt_block, key, next_tweak, out + last_at, in + last_at);
+    trade_places(out + last_at, in + last_at + LEA_BLOCK_SIZE, tail_size);
+    backend->xts_decrypt(key, out + late_at, out + late_at, late, tweak);
+    lea_wipe(next_tweak, sizeof next_tweak);
 }
 
 void lea_xts_crypt_and_steal(const struct lea_backend *backend, const struct lea_key *key,
                              bool encrypting, uint8_t tweak[LEA_BLOCK_SIZE], uint8_t *out,
                              const uint8_t *in, size_t size)
 {
-    const size_t whole = lea_round_down_to_blocks(size);
-
-    if (encrypting)
-        backend->xts_encrypt(key, out, in, whole / LEA_BLOCK_SIZE, tweak);
-    else
-        decrypt_before_stealing(backend, key, tweak, out, in, whole / LEA_BLOCK_SIZE);
-    steal(backend, key, encrypting, tweak, out + whole - LEA_BLOCK_SIZE, in + whole, size - whole);
+    (encrypting ? encrypt : decrypt)(backend, key, tweak, out, in, size / LEA_BLOCK_SIZE,
+                                     size % LEA_BLOCK_SIZE);
 }
