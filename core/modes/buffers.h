@@ -69,6 +69,10 @@ static LEA_APART_IF_32_BIT void lea_xor_bytes(uint8_t *out, const uint8_t *a, co
         lea_store_le64(out + i, lea_load_le64(a + i) ^ lea_load_le64(b + i));
         i += sizeof(uint64_t);
     }
+    if (size - i >= sizeof(uint32_t)) {
+        lea_store_le32(out + i, lea_load_le32(a + i) ^ lea_load_le32(b + i));
+        i += sizeof(uint32_t);
+    }
     for (; i < size; i++)
         out[i] = a[i] ^ b[i];
     if (LEA_32_BIT)

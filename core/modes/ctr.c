@@ -43,17 +43,30 @@ static void crypt_blocks(struct lea_ctr *ctr, uint8_t *out, const uint8_t *in, s
     lea_ctr128(ctr->backend, &ctr->key, out, in, blocks, ctr->counter);
 }
 
+/* XORs whole blocks, and wipes each block of keystream as it goes, which spares a call. */
+static LEA_APART_IF_32_BIT void spend_keystream(uint8_t *out, const uint8_t *in, uint8_t *keystream,
+                                                size_t size)
+{
+    for (size_t at = 0; at < size; at += LEA_BLOCK_SIZE) {
+        lea_xor_block(out + at, in + at, keystream + at);
+        lea_wipe(keystream + at, LEA_BLOCK_SIZE);
+    }
+    if (LEA_32_BIT)
+        lea_clear_registers();
+}
+
 /* From a block's start to the middle of a later one, whose keystream is kept. */
 static void crypt_short(struct lea_ctr *ctr, uint8_t *out, const uint8_t *in, size_t size)
 {
     static const uint8_t zeros[SHORT_SIZE] = {0};
-    const size_t padded = lea_round_up_to_blocks(size);
-    uint8_t keystream[SHORT_SIZE];
+    const size_t whole = lea_round_down_to_blocks(size);
+    _Alignas(64) uint8_t keystream[SHORT_SIZE];
 
-    crypt_blocks(ctr, keystream, zeros, padded / LEA_BLOCK_SIZE);
-    lea_xor_bytes(out, in, keystream, size);
-    memcpy(ctr->keystream, keystream + padded - LEA_BLOCK_SIZE, LEA_BLOCK_SIZE);
-    lea_wipe(keystream, padded);
+    crypt_blocks(ctr, keystream, zeros, whole / LEA_BLOCK_SIZE + 1);
+    spend_keystream(out, in, keystream, whole);
+    lea_xor_bytes(out + whole, in + whole, keystream + whole, size - whole);
+    memcpy(ctr->keystream, keystream + whole, LEA_BLOCK_SIZE);
+    lea_wipe(keystream + whole, LEA_BLOCK_SIZE);
 }
 
 static void crypt_from_block_start(struct lea_ctr *ctr, uint8_t *out, const uint8_t *in,
