@@ -11,3 +11,6 @@ if(LEA_WERROR)
   list(APPEND warnings -Werror)
 endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:C>:${warnings}>")
+
+# Otherwise a short message's time moves by a fifth with where the linker puts the code.
+add_compile_options("$<$<AND:$<COMPILE_LANGUAGE:C>,$<CONFIG:Release,RelWithDebInfo>>:-falign-functions=64>")
