@@ -8,5 +8,5 @@
 %define BACKEND avx2
 %define VECTOR_BYTES 32
 %define GROUPS 3
-%define WIDE_GROUPS 6
+%define WIDE_GROUPS 8
 %include "kernels.inc"

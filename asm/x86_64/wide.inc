@@ -1,5 +1,5 @@
 ; SPDX-License-Identifier: Apache-2.0 OR BSD-2-Clause
-; Decryption of long texts, six groups at a time. The including file asks for it with WIDE_GROUPS.
+; Decryption of long texts, eight groups at a time. The including file asks for it with WIDE_GROUPS.
 ;
 ; Each of decryption's steps waits for the one before, and the three groups that AVX2's registers
 ; hold are too few to keep four vector units busy. But only one word of a group is on that chain.
@@ -13,13 +13,12 @@
 ; XTS measured no faster this way: its tweaks need as much scratch space again.
 ;
 ;     rax         the offset in `merged` of this round
-;     v0, v1      key_a, the step's merged key, and key_b, which finishes the word before
+;     v0, v1      key_a, the step's merged key, and key_b, which finishes the word before.
+;                 While groups enter, key_b is all ones
 ;     v4 to v7    x0 to x3 of the one group that is entering or leaving
-;     v8, v9      last_key, the complement of the last round's first key_b, and ones
-;     v10 and up  chain: each group's newest difference
+;     v8 and up   chain: each group's newest difference
 
-%define last_key v8
-%define ones v9
+%define ones key_b
 
 %assign WIDE_BLOCKS WIDE_GROUPS * LANES
 
@@ -35,7 +34,7 @@
 %macro FOR_WIDE_GROUPS 1-2
     %assign WIDE_GROUP 0
     %rep WIDE_GROUPS
-        %assign %%register 10 + WIDE_GROUP
+        %assign %%register 8 + WIDE_GROUP
         %xdefine chain v%[%%register]
         SELECT_GROUP 0
         %1 %2
@@ -71,7 +70,7 @@
         MOVE SLOT(%%step), x%[%%step]
         %assign %%step %%step + 1
     %endrep
-    vpxor chain, x3, ones
+    MOVE chain, x3
 %endmacro
 
 %macro WIDE_STEP 1
@@ -86,7 +85,6 @@
 %macro WIDE_ROUNDS 0
     imul eax, [key + KEY_ROUNDS], MERGED_BYTES
     sub eax, MERGED_BYTES
-    vpxor key_b, key_b, key_b
     align 64
 %%round:
     %assign %%step 0
@@ -98,7 +96,8 @@
     %endrep
     sub eax, MERGED_BYTES
     jnz %%round
-    vpxor last_key, key_b, ones
+    vpcmpeqd temp_a, temp_a, temp_a
+    vpxor key_b, key_b, temp_a          ; so that it gives a true word
 %endmacro
 
 %macro LAST_STEP 3                      ; step, result, the difference before
@@ -113,11 +112,11 @@
     LAST_STEP 1, x2, x1
     BROADCAST_WORD key_a, rsp, WIDE_KEYS + 8
     LAST_STEP 2, x3, x2
-    vpxor x0, chain, last_key
+    vpxor x0, chain, key_b
     %assign %%word 1
     %rep 3
-        BROADCAST_WORD key_b, key, KEY_WORD(0, 2 * %%word - 1)
-        XOR_KEY_B %[%%word]
+        BROADCAST_WORD key_a, key, KEY_WORD(0, 2 * %%word - 1)
+        vpxor x%[%%word], x%[%%word], key_a
         %assign %%word %%word + 1
     %endrep
     %1 1
@@ -125,9 +124,9 @@
 %endmacro
 
 ; RUN_WIDE_PASSES macro: the macro writes a decrypted group out, as for a pass of that many groups.
-; More than a group is always left, since a lone one is slow.
+; The kernel returns if no blocks are left.
 %macro RUN_WIDE_PASSES 1
-    cmp blocks, 3 * WIDE_BLOCKS         ; or the scratch space costs more than the passes gain
+    cmp blocks, 4 * WIDE_BLOCKS         ; or the scratch space costs more than the passes gain
     jb %%done
     sub rsp, WIDE_SCRATCH
     mov count, LANES
@@ -138,17 +137,23 @@
         MOVE [rsp + WIDE_KEYS + %%offset], temp_a
         %assign %%offset %%offset + VECTOR_BYTES
     %endrep
+    ; The chain enters as a true word, so the first step's keys are the other way round.
+    imul eax, [key + KEY_ROUNDS], MERGED_BYTES
+    not dword [rsp + rax + WIDE_KEYS - MERGED_BYTES]
     %assign GROUPS_ARE_WHOLE 1
 %%pass:
+    vpcmpeqd ones, ones, ones
     FOR_WIDE_GROUPS ENTER_WIDE
     WIDE_ROUNDS
     FOR_WIDE_GROUPS LEAVE_WIDE, %1
     sub blocks, WIDE_BLOCKS
-    cmp blocks, WIDE_BLOCKS + LANES
-    ja %%pass
+    cmp blocks, WIDE_BLOCKS
+    jae %%pass
     %assign GROUPS_ARE_WHOLE 0
     vpxor temp_a, temp_a, temp_a
     FILL_SCRATCH temp_a, WIDE_SCRATCH
     add rsp, WIDE_SCRATCH
+    test blocks, blocks
+    jz .return
 %%done:
 %endmacro

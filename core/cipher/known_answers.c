@@ -80,6 +80,24 @@ static void cbc(struct lea_trial *trial, bool encrypting)
     run_from_iv(trial, encrypting ? trial->backend->cbc_encrypt : trial->backend->cbc_decrypt);
 }
 
+/* AVX2 decrypts so long a text in passes of another kind. */
+static void ecb_at_once(struct lea_trial *trial, bool encrypting)
+{
+    lea_ecb_kernel *kernel = encrypting ? trial->backend->ecb_encrypt : trial->backend->ecb_decrypt;
+
+    kernel(&trial->key, trial->text, trial->text, BLOCKS);
+}
+
+static void cbc_at_once(struct lea_trial *trial, bool encrypting)
+{
+    lea_mode_kernel *kernel =
+        encrypting ? trial->backend->cbc_encrypt : trial->backend->cbc_decrypt;
+    uint8_t iv[LEA_BLOCK_SIZE];
+
+    memcpy(iv, trial->pattern, sizeof iv);
+    kernel(&trial->key, trial->text, trial->text, BLOCKS, iv);
+}
+
 static void ctr(struct lea_trial *trial, bool encrypting)
 {
     (void)encrypting;
@@ -133,6 +151,8 @@ static const struct lea_known_answer known_answers[] = {
     {"LEA-256-ECB", ecb, 32, 0x3449f2909d62c195},
     {"LEA-256-ECB block by block", serial, 32, 0x297ab1978e3765c0},
     {"LEA-192-CBC", cbc, 24, 0xd3fcdd564775ed21},
+    {"LEA-128-ECB at once", ecb_at_once, 16, 0xee8ac8a514336a96},
+    {"LEA-192-CBC at once", cbc_at_once, 24, 0xd3fcdd564775ed21},
     {"LEA-128-CBC in lanes", cbc_lanes, 16, 0x0c063883b4934d54},
     {"LEA-128-CTR", ctr, 16, 0xccb11249233f2989},
     {"LEA-256-XTS", xts, 32, 0xb685af49db362361},

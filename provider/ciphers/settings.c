@@ -104,38 +104,52 @@ static __attribute__((noinline)) int get_each(struct lea_context *context, OSSL_
     return 1;
 }
 
-/* strcmp, without the call. */
-static bool is_iv_length(const char *key)
+static inline int set_one(struct lea_context *context, enum lea_param_id id,
+                          const OSSL_PARAM *param)
 {
+    const enum lea_reason reason = is_out_of_place(context, id)
+                                       ? LEA_R_IN_BATCH
+                                       : context->family->set_param(context, id, param);
+
+    return reason == LEA_R_NONE ||
+           LEA_FAIL_WITH(context->provider, reason, "setting \"%s\"", param->key);
+}
+
+static __attribute__((noinline)) int set_each(struct lea_context *context,
+                                              const OSSL_PARAM params[])
+{
+    for (struct walk walk = {.params = params}; advance(&walk);)
+        if (!set_one(context, walk.id, &params[walk.index]))
+            return 0;
+    return 1;
+}
+
+/* Whether the array holds that parameter and no other. Inlined, it calls no strcmp. */
+static inline bool is_only(const OSSL_PARAM params[], const char *key, size_t key_size)
+{
+    if (!lea_param_exists(params) || lea_param_exists(params + 1))
+        return false;
 #pragma GCC unroll 8
-    for (size_t i = 0; i < sizeof OSSL_CIPHER_PARAM_IVLEN; i++)
-        if (key[i] != OSSL_CIPHER_PARAM_IVLEN[i])
+    for (size_t i = 0; i < key_size; i++)
+        if (params->key[i] != key[i])
             return false;
     return true;
 }
 
+/* At every init, and so for every short message, EVP may get the IV's length and set the padding.
+ */
 int lea_cipher_get_ctx_params(void *cctx, OSSL_PARAM params[])
 {
-    /* OpenSSL 3.0 asks this at every init, and so for every sector of a disk. */
-    if (lea_param_exists(params) && !lea_param_exists(params + 1) && is_iv_length(params->key))
+    if (is_only(params, OSSL_CIPHER_PARAM_IVLEN, sizeof OSSL_CIPHER_PARAM_IVLEN))
         return get_one(cctx, LEA_PARAM_IV_LENGTH, params);
     return get_each(cctx, params);
 }
 
 int lea_cipher_set_ctx_params(void *cctx, const OSSL_PARAM params[])
 {
-    struct lea_context *context = cctx;
-
-    for (struct walk walk = {.params = params}; advance(&walk);) {
-        const OSSL_PARAM *param = &params[walk.index];
-        const enum lea_reason reason = is_out_of_place(context, walk.id)
-                                           ? LEA_R_IN_BATCH
-                                           : context->family->set_param(context, walk.id, param);
-
-        if (reason != LEA_R_NONE)
-            return LEA_FAIL_WITH(context->provider, reason, "setting \"%s\"", param->key);
-    }
-    return 1;
+    if (is_only(params, OSSL_CIPHER_PARAM_PADDING, sizeof OSSL_CIPHER_PARAM_PADDING))
+        return set_one(cctx, LEA_PARAM_PADDING, params);
+    return set_each(cctx, params);
 }
 
 const OSSL_PARAM lea_common_gettable[] = {LEA_COMMON_GETTABLE, OSSL_PARAM_END};

@@ -50,6 +50,14 @@ static void every_count(struct sweep *sweep)
         run(sweep, (struct trial){.blocks = blocks});
 }
 
+/* AVX2 decrypts from 256 blocks in passes of 64, after which any remainder may be left. */
+static void every_count_and_long(struct sweep *sweep)
+{
+    every_count(sweep);
+    for (size_t blocks = 4 * WIDEST_PASS - 1; blocks <= 5 * WIDEST_PASS + 1; blocks++)
+        run(sweep, (struct trial){.blocks = blocks});
+}
+
 /*
  * The counter wraps in every lane of every size of pass, and in the state written back. A kernel
  * may count in a byte while it can, so the shorter carries are tried in each lane too.
@@ -123,9 +131,9 @@ static void check(struct subject subject, void (*cases)(struct sweep *), enum co
     X(cbc_mac, MAC, false, short_counts)                                                           \
     X(cbc_encrypt, MODE, false, short_counts)                                                      \
     X(ecb_encrypt, ECB, false, every_count)                                                        \
-    X(ecb_decrypt, ECB, true, every_count)                                                         \
+    X(ecb_decrypt, ECB, true, every_count_and_long)                                                \
     X(ctr32, MODE, false, every_count_and_carry)                                                   \
-    X(cbc_decrypt, MODE, true, every_count)                                                        \
+    X(cbc_decrypt, MODE, true, every_count_and_long)                                               \
     X(xts_encrypt, MODE, false, every_count)                                                       \
     X(xts_decrypt, MODE, true, every_count)                                                        \
     X(xts_encrypt_sectors, SECTORS, false, sectors)                                                \
