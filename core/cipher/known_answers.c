@@ -148,11 +148,10 @@ static void cbc_lanes(struct lea_trial *trial, bool encrypting)
 static const struct lea_known_answer known_answers[] = {
     {"LEA-128-ECB", ecb, 16, 0xee8ac8a514336a96},
     {"LEA-192-ECB", ecb, 24, 0x92abe5ac2eccdd9e},
-    {"LEA-256-ECB", ecb, 32, 0x3449f2909d62c195},
+    {"LEA-256-ECB", ecb_at_once, 32, 0x3449f2909d62c195},
     {"LEA-256-ECB block by block", serial, 32, 0x297ab1978e3765c0},
     {"LEA-192-CBC", cbc, 24, 0xd3fcdd564775ed21},
-    {"LEA-128-ECB at once", ecb_at_once, 16, 0xee8ac8a514336a96},
-    {"LEA-192-CBC at once", cbc_at_once, 24, 0xd3fcdd564775ed21},
+    {"LEA-256-CBC", cbc_at_once, 32, 0x3700452863cb808d},
     {"LEA-128-CBC in lanes", cbc_lanes, 16, 0x0c063883b4934d54},
     {"LEA-128-CTR", ctr, 16, 0xccb11249233f2989},
     {"LEA-256-XTS", xts, 32, 0xb685af49db362361},

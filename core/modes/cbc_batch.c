@@ -20,8 +20,8 @@ static size_t ready_size(size_t total, size_t reserve)
 
 /* Holds what lies past the `ready` bytes, and returns those in one piece, as a kernel takes them.
  */
-static const uint8_t *line_up(struct lea_cbc_message *message, uint8_t *out, size_t ready,
-                              const uint8_t *in, size_t size)
+static __attribute__((noinline)) const uint8_t *
+line_up(struct lea_cbc_message *message, uint8_t *out, size_t ready, const uint8_t *in, size_t size)
 {
     const size_t held = message->held_size;
     const size_t taken = ready - held;
@@ -29,8 +29,7 @@ static const uint8_t *line_up(struct lea_cbc_message *message, uint8_t *out, siz
 
     message->held_size = size - taken;
     if (held == 0) {
-        if (size != taken)
-            memcpy(message->held, in + taken, size - taken);
+        memcpy(message->held, in + taken, size - taken);
         return lea_untangle(out, in, ready);
     }
     if (size != 0) {
@@ -65,7 +64,9 @@ enum lea_status lea_cbc_batch_update(struct lea_cbc_batch *batch, const struct l
         uint8_t *out = given.out[i];
 
         if (ready != 0) {
-            const uint8_t *in = line_up(message, out, ready, given.in[i], size);
+            const uint8_t *in = message->held_size == 0 && ready == size
+                                    ? lea_untangle(out, given.in[i], size)
+                                    : line_up(message, out, ready, given.in[i], size);
 
             lanes[count++] = (struct lea_lane){in, out, message->chain, ready};
         } else if (size != 0) {

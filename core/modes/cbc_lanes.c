@@ -43,6 +43,7 @@ static LEA_APART_IF_32_BIT void unchain(const struct lea_lane *lane, const uint8
 {
     const uint8_t *in = lane->in;
     uint8_t *out = lane->out;
+    uint8_t *chain = lane->chain;
     size_t at = lane->size - LEA_BLOCK_SIZE;
     uint8_t last[LEA_BLOCK_SIZE];
 
@@ -50,8 +51,8 @@ static LEA_APART_IF_32_BIT void unchain(const struct lea_lane *lane, const uint8
     memcpy(last, in + at, sizeof last);
     for (; at != 0; at -= LEA_BLOCK_SIZE)
         lea_xor_block(out + at, decrypted + at, in + at - LEA_BLOCK_SIZE);
-    lea_xor_block(out, decrypted, lane->chain);
-    memcpy(lane->chain, last, sizeof last);
+    lea_xor_block(out, decrypted, chain);
+    memcpy(chain, last, sizeof last);
     if (LEA_32_BIT)
         lea_clear_registers();
 }
@@ -61,7 +62,7 @@ static LEA_APART_IF_32_BIT void unchain(const struct lea_lane *lane, const uint8
 static size_t decrypt_some(const struct lea_backend *backend, const struct lea_key *key,
                            const struct lea_lane *lanes, size_t count)
 {
-    uint8_t pool[LEA_POOL_SIZE];
+    _Alignas(64) uint8_t pool[LEA_POOL_SIZE];
     size_t used = 0;
     size_t taken = 0;
 

@@ -8,15 +8,16 @@
 
 /* Text, from the start of a block, that waits for its keystream. */
 struct job {
-    struct lea_ctr_message *message;
+    struct lea_ctr_message *message; /* needed only if the size isn't whole blocks */
     uint8_t *out;
     const uint8_t *in;
     size_t size;
 };
 
 struct pool {
-    uint8_t blocks[LEA_POOL_SIZE]; /* each job's counters in turn, and then its keystream */
-    struct job jobs[LEA_BATCH_MAX_MESSAGES];
+    /* Each job's counters in turn, and then its keystream. */
+    _Alignas(64) uint8_t blocks[LEA_POOL_SIZE];
+    struct job jobs[LEA_BATCH_MAX_MESSAGES + 1];
 };
 
 static void skip(struct job *job, size_t size)
@@ -94,14 +95,21 @@ static void finish_jobs(struct pool *pool, size_t count, size_t used,
 }
 
 void lea_ctr_batch_crypt(struct lea_ctr_batch *batch, const struct lea_backend *backend,
-                         const struct lea_key *key, const struct lea_pieces *pieces)
+                         const struct lea_key *key, const struct lea_pieces *pieces, uint8_t *extra,
+                         size_t extra_size)
 {
     const struct lea_pieces given = *pieces;
     const bool carries = batch->carries;
     struct pool pool;
     size_t count = 0;
-    size_t used = 0;
+    size_t used = extra_size;
 
+    if (extra_size != 0) {
+        static const uint8_t zeros[LEA_BATCH_MAX_MESSAGES * LEA_BLOCK_SIZE] = {0};
+
+        lea_copy_blocks(pool.blocks, extra, extra_size);
+        pool.jobs[count++] = (struct job){NULL, extra, zeros, extra_size};
+    }
     for (size_t i = 0; i < given.count; i++) {
         struct job job = {&batch->messages[i], given.out[i], given.in[i], given.size[i]};
 

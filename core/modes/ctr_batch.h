@@ -26,8 +26,12 @@ static inline void lea_ctr_batch_start(struct lea_ctr_batch *batch, const uint8_
     }
 }
 
-/* Each output has room for its input. */
+/*
+ * Each output has room for its input. `extra` is up to a block for each message, which is encrypted
+ * in place as in ECB, and shares the text's passes.
+ */
 void lea_ctr_batch_crypt(struct lea_ctr_batch *batch, const struct lea_backend *backend,
-                         const struct lea_key *key, const struct lea_pieces *pieces);
+                         const struct lea_key *key, const struct lea_pieces *pieces, uint8_t *extra,
+                         size_t extra_size);
 
 #endif

@@ -19,6 +19,7 @@ void lea_gcm_batch_start(struct lea_gcm_batch *batch, const struct lea_gcm *keys
                          const uint8_t *const *ivs, size_t iv_size, size_t count)
 {
     batch->ctr.carries = false;
+    batch->unmade_masks_size = count * LEA_BLOCK_SIZE;
     for (size_t i = 0; i < count; i++) {
         struct lea_gcm_message *message = &batch->messages[i];
         uint8_t *first = batch->tag_masks[i];
@@ -35,8 +36,6 @@ void lea_gcm_batch_start(struct lea_gcm_batch *batch, const struct lea_gcm *keys
         message->aad_size = 0;
         message->text_size = 0;
     }
-    lea_crypt_pool(keys->backend, &keys->key, true, (uint8_t *)batch->tag_masks,
-                   count * LEA_BLOCK_SIZE);
 }
 
 enum lea_status lea_gcm_batch_add_aad(struct lea_gcm_batch *batch, const struct lea_gcm *keys,
@@ -82,7 +81,9 @@ enum lea_status lea_gcm_batch_crypt(struct lea_gcm_batch *batch, const struct le
             return LEA_TEXT_TOO_LONG;
     if (!encrypting)
         absorb_text(batch, keys, pieces->in, pieces->size, pieces->count);
-    lea_ctr_batch_crypt(&batch->ctr, keys->backend, &keys->key, pieces);
+    lea_ctr_batch_crypt(&batch->ctr, keys->backend, &keys->key, pieces, (uint8_t *)batch->tag_masks,
+                        batch->unmade_masks_size);
+    batch->unmade_masks_size = 0;
     if (encrypting)
         absorb_text(batch, keys, (const uint8_t *const *)pieces->out, pieces->size, pieces->count);
     return LEA_OK;
@@ -99,6 +100,9 @@ void lea_gcm_batch_make_tags(struct lea_gcm_batch *batch, const struct lea_gcm *
         lea_hash_end(&messages[i].hash, messages[i].aad_size, messages[i].text_size);
     for (size_t i = 0; i < count; i++)
         lea_hash_flush(&messages[i].hash, &keys->hasher);
+    if (batch->unmade_masks_size != 0)
+        lea_crypt_pool(keys->backend, &keys->key, true, (uint8_t *)batch->tag_masks,
+                       batch->unmade_masks_size);
     for (size_t i = 0; i < count; i++)
         lea_xor_block(tags[i], messages[i].hash.digest, batch->tag_masks[i]);
 }

@@ -6,7 +6,9 @@
 #include "modes/gcm.h"
 
 struct lea_gcm_batch {
+    /* The first counter blocks, until they are encrypted along with the first text. */
     uint8_t tag_masks[LEA_BATCH_MAX_MESSAGES][LEA_BLOCK_SIZE];
+    size_t unmade_masks_size; /* 0 from then on */
     struct lea_ctr_batch ctr;
     struct lea_gcm_message {
         struct lea_hash hash;

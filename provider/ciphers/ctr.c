@@ -74,7 +74,7 @@ static enum lea_reason batch_update(struct lea_context *context, const struct le
 {
     const struct lea_ctr *keys = ctr_of(context);
 
-    lea_ctr_batch_crypt(batch_of(context), keys->backend, &keys->key, pieces);
+    lea_ctr_batch_crypt(batch_of(context), keys->backend, &keys->key, pieces, NULL, 0);
     return LEA_R_NONE;
 }
 
