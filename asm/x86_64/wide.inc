@@ -139,7 +139,7 @@
     %endrep
     ; The chain enters as a true word, so the first step's keys are the other way round.
     imul eax, [key + KEY_ROUNDS], MERGED_BYTES
-    not dword [rsp + rax + WIDE_KEYS - MERGED_BYTES]
+    xor dword [rsp + rax + WIDE_KEYS - MERGED_BYTES], -1
     %assign GROUPS_ARE_WHOLE 1
 %%pass:
     vpcmpeqd ones, ones, ones

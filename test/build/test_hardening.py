@@ -59,7 +59,8 @@ def test_stack_protector_and_fortified_calls(target):
 
 def test_it_imports_nothing_that_prints_exits_or_starts_threads(target):
     imports = re.findall(r"UND _*(\w+)", readelf(target.module, "--dyn-syms"))
-    banned = r"v?[fd]?printf.*|f?puts|f?write|perror|syslog|abort|exit|assert.*|pthread_.*|fork"
+    banned = r"v?[fd]?printf.*|f?puts|f?write|perror|syslog|abort|exit|assert.*|fork"
+    banned += r"|pthread_(?!mutex_(un)?lock$).*"  # libcrypto's table of names has a lock of ours
     assert "memcpy" in imports
     assert [name for name in imports if re.fullmatch(banned, name)] == []
 

@@ -35,7 +35,7 @@ IDLE = re.compile(r"nop|endbr64|vzeroupper")
 COPIES = re.compile(r"mov|movabs|movzx|kmov[bwdq]|v?mov[dq]|v?movdq[au](32|64)?|v?pmovmskb")
 VECTOR_ARITHMETIC = re.compile(
     r"v?p(add[dq]|sub[dq]|(and|or|xor)[dq]?|s(ll|rl|ra)v?[wdq]|rol[dq]|ternlog[dq]|clmul\w+"
-    r"|shuf(b|d|lw|hw)|unpck[lh]q?dq|broadcast[dq]|cmpeq[bdq])"
+    r"|shuf(b|d|lw|hw)|unpck[lh]q?dq|blendd|broadcast[dq]|cmpeq[bdq])"
     r"|valign[dq]|v(broadcast|extract|insert)i(128|32x4|64x4)"
 )
 COMPARISONS = re.compile(r"cmp|test|v?ptest|kortest[bwdq]")

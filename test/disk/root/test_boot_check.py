@@ -127,6 +127,24 @@ def test_an_absent_device_is_a_warning(machine, tmp_path):
     ]
 
 
+@pytest.mark.parametrize("start", ["", "\ufeff"], ids=["plain", "bom"])
+@pytest.mark.parametrize("end", ["\n", "\r\n", " \r\n"], ids=repr)
+def test_crypttab_as_editors_save_it(target, machine, tmp_path, start, end):
+    image = Volume.create(target, tmp_path / "v.img", Format(XTS)).image
+    lines = ["# a comment", "", f"bare {image}", f"detached /dev/null none header={image}", ""]
+    machine.crypttab.write_bytes((start + end.join(lines)).encode())
+    assert machine.locked_out() == ["bare", "detached"]
+    assert "warning" not in machine.check().stderr
+
+
+@pytest.mark.parametrize(("is_luks", "warns"), [(0, True), (1, False), (4, True), (127, True)])
+def test_a_header_that_cannot_be_dumped(machine, is_luks, warns):
+    machine.stand_in("cryptsetup", f'[ "$1" = isLuks ] && exit {is_luks}; exit 1')
+    machine.crypttab.write_text("data /dev/zero\n")
+    assert machine.locked_out() == []
+    assert ("warning: can't read" in machine.check().stderr) == warns
+
+
 def test_only_that_kernels_module_will_do(machine):
     machine.crypttab.write_text(f"swap /dev/null /dev/urandom cipher={XTS}\n")
     assert f"dkms autoinstall -k {KERNEL}" in machine.check().stderr
