@@ -26,7 +26,8 @@ static void advance_tweak(uint8_t product[LEA_BLOCK_SIZE], const uint8_t tweak[L
  * A word at a time, as the serial kernels store: a wider load would have to wait until those stores
  * had reached the cache. The empty assembly keeps the compiler from joining the words.
  */
-static inline void mask(uint8_t *out, const uint8_t *in, const uint8_t tweak[LEA_BLOCK_SIZE])
+static LEA_APART_IF_32_BIT void mask(uint8_t *out, const uint8_t *in,
+                                     const uint8_t tweak[LEA_BLOCK_SIZE])
 {
 #pragma GCC unroll 4
     for (size_t at = 0; at < LEA_BLOCK_SIZE; at += sizeof(uint32_t)) {
@@ -35,11 +36,12 @@ static inline void mask(uint8_t *out, const uint8_t *in, const uint8_t tweak[LEA
         __asm__("" : "+r"(word));
         lea_store_le32(out + at, word);
     }
+    if (LEA_32_BIT)
+        lea_clear_registers();
 }
 
-static LEA_APART_IF_32_BIT void crypt_block(lea_block_kernel *kernel, const struct lea_key *key,
-                                            const uint8_t tweak[LEA_BLOCK_SIZE], uint8_t *out,
-                                            const uint8_t *in)
+static inline void crypt_block(lea_block_kernel *kernel, const struct lea_key *key,
+                               const uint8_t tweak[LEA_BLOCK_SIZE], uint8_t *out, const uint8_t *in)
 {
     mask(out, in, tweak);
     kernel(key, out, out);
