@@ -44,8 +44,11 @@ def test_a_wrong_password_and_any_damage_exit_with_1(each_openssl, options):
     assert (wrong.returncode, b"tag mismatch" in wrong.stderr) == (1, True)
 
 
-def test_a_wrapped_file_that_could_not_be_read_back_is_not_written(each_openssl):
-    command = ["enc", "-provider", "lea", "-lea-128-wrap", "-K", "00" * 16, "-iv", "a6" * 8]
-    wrapped = each_openssl.openssl(*command, input=sample(32)).stdout
-    assert each_openssl.openssl(*command, "-d", input=wrapped).stdout == sample(32)
-    assert each_openssl.openssl(*command, input=sample(20_000), check=False).returncode == 1
+def test_a_wrapped_file_that_could_not_be_read_back_is_not_written(each_openssl, tmp_path):
+    def enc(data, *options):  # from a file: newer versions take no key wrap from a pipe
+        (tmp_path / "in").write_bytes(data)
+        command = ["enc", "-provider", "lea", "-lea-128-wrap", "-K", "00" * 16, "-iv", "a6" * 8]
+        return each_openssl.openssl(*command, "-in", tmp_path / "in", *options, check=False)
+
+    assert enc(enc(sample(32)).stdout, "-d").stdout == sample(32)
+    assert enc(sample(20_000)).returncode == 1
