@@ -128,7 +128,7 @@ def test_an_absent_device_is_a_warning(machine, tmp_path):
 
 
 @pytest.mark.parametrize("start", ["", "\ufeff"], ids=["plain", "bom"])
-@pytest.mark.parametrize("end", ["\n", "\r\n", " \r\n"], ids=repr)
+@pytest.mark.parametrize("end", ["\n", "\r\n", " \r\n", "\r"], ids=repr)
 def test_crypttab_as_editors_save_it(target, machine, tmp_path, start, end):
     image = Volume.create(target, tmp_path / "v.img", Format(XTS)).image
     lines = ["# a comment", "", f"bare {image}", f"detached /dev/null none header={image}", ""]
