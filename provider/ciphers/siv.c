@@ -21,7 +21,8 @@ struct siv_context {
     uint8_t tag[LEA_SIV_TAG_SIZE]; /* the one made, if SEALED, or else the one to expect */
     enum stage stage;
     bool expects_tag;
-    bool repeats; /* for `openssl speed`: each update is a message */
+    bool repeats;      /* for `openssl speed`: each update is a message */
+    bool refused_text; /* which the final must not seem to vouch for */
 };
 LEA_CHECK_CONTEXT(struct siv_context);
 
@@ -40,6 +41,7 @@ static enum lea_reason siv_init(struct lea_context *context, const uint8_t *key,
         lea_siv_set_key(&self->siv, context->provider->backend, key, context->key_size);
     lea_siv_start(&self->siv);
     self->stage = OPEN_TO_AAD;
+    self->refused_text = false;
     return LEA_R_NONE;
 }
 
@@ -70,7 +72,9 @@ static enum lea_reason siv_final(struct lea_context *context, uint8_t *out, size
     *written = 0;
     if (self->stage == OPEN_TO_AAD)
         return take_text(self, NULL, NULL, 0);
-    return self->stage == FORGED ? LEA_R_TAG_MISMATCH : LEA_R_NONE;
+    if (self->stage == FORGED)
+        return LEA_R_TAG_MISMATCH;
+    return self->refused_text ? LEA_R_SIV_OUT_OF_ORDER : LEA_R_NONE;
 }
 
 /* As with AES, NULL input asks for the final, even in an update. */
@@ -81,8 +85,10 @@ static enum lea_reason siv_update(struct lea_context *context, uint8_t *out, siz
 
     if (in == NULL)
         return siv_final(context, out, written, capacity);
-    if (self->stage != OPEN_TO_AAD && !self->repeats)
+    if (self->stage != OPEN_TO_AAD && !self->repeats) {
+        self->refused_text = self->refused_text || out != NULL;
         return LEA_R_SIV_OUT_OF_ORDER;
+    }
     if (out == NULL)
         return lea_count_output(lea_reason_for(lea_siv_add_aad(&self->siv, in, size)), written,
                                 size);
