@@ -29,7 +29,7 @@ default rel
     %assign FUNCTION_VECTORS %3
     %assign FUNCTION_SCRATCH %4
     section .text
-    align 32
+    align 64
     DECLARE_FUNCTION %1
 %1:
     endbr64
@@ -66,7 +66,7 @@ default rel
 %macro SUBROUTINE 1
     %xdefine SUBROUTINE_NAME %1
     section .text
-    align 32
+    align 64
     DECLARE_SUBROUTINE %1
 %1:
 %endmacro

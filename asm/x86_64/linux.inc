@@ -16,7 +16,7 @@ section .note.GNU-stack noalloc noexec nowrite progbits
 
 %macro PAD_FUNCTION 0
     times FUNCTION_PADDING nop
-    align 32
+    align 64
 %endmacro
 
 %macro DECLARE_FUNCTION 1

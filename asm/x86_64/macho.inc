@@ -4,7 +4,7 @@
 
 %include "sysv.inc"
 
-section .text align=32
+section .text align=64
 section .rodata align=64
 
 %macro CONSTANTS 0
