@@ -11,8 +11,9 @@ SECTOR_BLOCKS = 32
 ROUNDS = {128: 24, 192: 28, 256: 32}
 GHASH = "ghash_update"
 
-# A whole number of every back end's widest passes, of GHASH's chunks, and of sectors.
-STRIDE_BLOCKS = 192
+# A whole number of every back end's widest passes, of GHASH's chunks, and of sectors, and
+# enough for the passes that AVX2 keeps for long texts.
+STRIDE_BLOCKS = 384
 
 # Addresses for the kernels' pointers.
 KEY, TEXT, STATE = 0x1000_0000, 0x2000_0000, 0x3000_0000
