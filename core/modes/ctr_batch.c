@@ -8,7 +8,7 @@
 
 /* Text, from the start of a block, that waits for its keystream. */
 struct job {
-    struct lea_ctr_message *message; /* needed only if the size isn't whole blocks */
+    struct lea_ctr_message *message; /* NULL for the extra blocks, which have no input */
     uint8_t *out;
     const uint8_t *in;
     size_t size;
@@ -86,6 +86,11 @@ static void finish_jobs(struct pool *pool, size_t count, size_t used,
     for (const struct job *job = pool->jobs; job < pool->jobs + count; job++) {
         const size_t size = job->size;
 
+        if (job->message == NULL) {
+            lea_copy_secret(job->out, keystream, size);
+            keystream += size;
+            continue;
+        }
         lea_xor_bytes(job->out, job->in, keystream, size);
         keystream += lea_round_up_to_blocks(size);
         if (size % LEA_BLOCK_SIZE != 0)
@@ -105,10 +110,8 @@ void lea_ctr_batch_crypt(struct lea_ctr_batch *batch, const struct lea_backend *
     size_t used = extra_size;
 
     if (extra_size != 0) {
-        static const uint8_t zeros[LEA_BATCH_MAX_MESSAGES * LEA_BLOCK_SIZE] = {0};
-
         lea_copy_blocks(pool.blocks, extra, extra_size);
-        pool.jobs[count++] = (struct job){NULL, extra, zeros, extra_size};
+        pool.jobs[count++] = (struct job){.out = extra, .size = extra_size};
     }
     for (size_t i = 0; i < given.count; i++) {
         struct job job = {&batch->messages[i], given.out[i], given.in[i], given.size[i]};
