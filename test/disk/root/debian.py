@@ -8,6 +8,7 @@ import platform
 import re
 import subprocess
 import threading
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -74,7 +75,9 @@ class Debian:
                 while output := qemu.stdout.read(4096):
                     console += output
                     log.write_bytes(console)
-                    if PROMPT.search(console):
+                    # cryptsetup prompts, then turns echo off and drops what was typed until then.
+                    if PROMPT.search(console) or console.endswith(f"{PASSPHRASE}\r\n".encode()):
+                        time.sleep(1)
                         qemu.stdin.write(f"{PASSPHRASE}\n".encode())
             finally:
                 watchdog.cancel()
