@@ -16,6 +16,9 @@
  */
 #define LEA_WHOLE_PASSES_BLOCKS ((size_t)192)
 
+/* Where the 32 bits that `ctr32` counts in lie, in a counter block. */
+#define LEA_COUNT_OFFSET (LEA_BLOCK_SIZE - sizeof(uint32_t))
+
 /* Exactly one block, at the lowest latency. */
 typedef void lea_block_kernel(const struct lea_key *key, uint8_t *out, const uint8_t *in);
 

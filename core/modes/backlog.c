@@ -72,7 +72,7 @@ enum lea_status lea_backlog_feed(struct lea_backlog *backlog, const struct lea_b
         return LEA_OUTPUT_TOO_SMALL;
 
     const size_t total = backlog->size + size;
-    const size_t ready = lea_round_down_to_blocks(total - lea_min(total, sink->reserve));
+    const size_t ready = lea_ready_size(total, sink->reserve);
 
     if (ready > capacity)
         return LEA_OUTPUT_TOO_SMALL;

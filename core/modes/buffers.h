@@ -24,6 +24,12 @@ static inline size_t lea_round_up_to_blocks(size_t size)
     return lea_round_down_to_blocks(size + LEA_BLOCK_SIZE - 1);
 }
 
+/* How much of `total` bytes can be processed now, if at least `reserve` must stay behind. */
+static inline size_t lea_ready_size(size_t total, size_t reserve)
+{
+    return lea_round_down_to_blocks(total - lea_min(total, reserve));
+}
+
 static inline bool lea_overlap(const uint8_t *a, size_t a_size, const uint8_t *b, size_t b_size)
 {
     return (uintptr_t)b - (uintptr_t)a < a_size || (uintptr_t)a - (uintptr_t)b < b_size;

@@ -12,12 +12,6 @@ void lea_cbc_batch_start(struct lea_cbc_batch *batch, const uint8_t *const *ivs,
     }
 }
 
-/* How much of what is held and what comes can be processed now. */
-static size_t ready_size(size_t total, size_t reserve)
-{
-    return lea_round_down_to_blocks(total - lea_min(total, reserve));
-}
-
 /* Holds what lies past the `ready` bytes, and returns those in one piece, as a kernel takes them.
  */
 static __attribute__((noinline)) const uint8_t *
@@ -54,13 +48,13 @@ enum lea_status lea_cbc_batch_update(struct lea_cbc_batch *batch, const struct l
     for (size_t i = 0; i < given.count; i++) {
         const size_t total = batch->messages[i].held_size + given.size[i];
 
-        if (total < given.size[i] || ready_size(total, reserve) > given.capacity[i])
+        if (total < given.size[i] || lea_ready_size(total, reserve) > given.capacity[i])
             return LEA_OUTPUT_TOO_SMALL;
     }
     for (size_t i = 0; i < given.count; i++) {
         struct lea_cbc_message *message = &batch->messages[i];
         const size_t size = given.size[i];
-        const size_t ready = ready_size(message->held_size + size, reserve);
+        const size_t ready = lea_ready_size(message->held_size + size, reserve);
         uint8_t *out = given.out[i];
 
         if (ready != 0) {

@@ -24,15 +24,14 @@ static inline void lea_ctr128(const struct lea_backend *backend, const struct le
                               uint8_t *out, const uint8_t *in, size_t blocks,
                               uint8_t counter[LEA_BLOCK_SIZE])
 {
-    const size_t upper_size = LEA_BLOCK_SIZE - sizeof(uint32_t);
-
     do {
-        const uint64_t until_carry = (UINT64_C(1) << 32) - lea_load_be32(counter + upper_size);
+        const uint64_t until_carry =
+            (UINT64_C(1) << 32) - lea_load_be32(counter + LEA_COUNT_OFFSET);
         const size_t run = blocks < until_carry ? blocks : (size_t)until_carry;
 
         backend->ctr32(key, out, in, run, counter);
         if (run == until_carry)
-            lea_increment(counter, upper_size);
+            lea_increment(counter, LEA_COUNT_OFFSET);
         out += run * LEA_BLOCK_SIZE;
         in += run * LEA_BLOCK_SIZE;
         blocks -= run;

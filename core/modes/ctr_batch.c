@@ -4,8 +4,6 @@
 #include "modes/buffers.h"
 #include "modes/counter.h"
 
-#define COUNT_OFFSET (LEA_BLOCK_SIZE - sizeof(uint32_t))
-
 /* Text, from the start of a block, that waits for its keystream. */
 struct job {
     struct lea_ctr_message *message; /* NULL for the extra blocks, which have no input */
@@ -56,7 +54,7 @@ static void crypt_unpooled(struct job *job, const struct lea_backend *backend,
 static LEA_APART_IF_32_BIT void count_blocks(uint8_t *blocks, size_t size,
                                              uint8_t counter[LEA_BLOCK_SIZE], bool carries)
 {
-    uint32_t count = lea_load_be32(counter + COUNT_OFFSET);
+    uint32_t count = lea_load_be32(counter + LEA_COUNT_OFFSET);
 
     if (carries && count > UINT32_MAX - size / LEA_BLOCK_SIZE) {
         for (size_t at = 0; at < size; at += LEA_BLOCK_SIZE) {
@@ -68,9 +66,9 @@ static LEA_APART_IF_32_BIT void count_blocks(uint8_t *blocks, size_t size,
     /* A compiler could otherwise end the loop by comparing the count. */
     for (size_t at = 0; at < size; at += LEA_BLOCK_SIZE, count = lea_opaque(count + 1)) {
         memcpy(blocks + at, counter, LEA_BLOCK_SIZE);
-        lea_store_be32(blocks + at + COUNT_OFFSET, count);
+        lea_store_be32(blocks + at + LEA_COUNT_OFFSET, count);
     }
-    lea_store_be32(counter + COUNT_OFFSET, count);
+    lea_store_be32(counter + LEA_COUNT_OFFSET, count);
     if (LEA_32_BIT)
         lea_clear_registers();
 }

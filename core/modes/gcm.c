@@ -7,9 +7,6 @@
 /* CTR and GHASH take turns over this much text, so that the second finds it in the L1 cache. */
 #define CHUNK_SIZE (4 * LEA_WHOLE_PASSES_BLOCKS * LEA_BLOCK_SIZE)
 
-/* Where a counter block's 32-bit count lies. */
-#define COUNT_OFFSET LEA_GCM_USUAL_IV_SIZE
-
 static const uint8_t zeros[LEA_GCM_KEYSTREAM_SIZE] = {0};
 
 static void absorb(struct lea_gcm *gcm, const uint8_t *bytes, size_t size)
@@ -21,7 +18,7 @@ static void absorb(struct lea_gcm *gcm, const uint8_t *bytes, size_t size)
 static void make_keystream(struct lea_gcm *gcm, size_t size)
 {
     if (size == LEA_BLOCK_SIZE) {
-        uint8_t *count = gcm->counter + COUNT_OFFSET;
+        uint8_t *count = gcm->counter + LEA_COUNT_OFFSET;
 
         gcm->backend->encrypt_block(&gcm->key, gcm->keystream, gcm->counter);
         lea_store_be32(count, lea_load_be32(count) + 1);
@@ -99,7 +96,7 @@ void lea_gcm_start(struct lea_gcm *gcm, const uint8_t *iv, size_t size)
 {
     if (size == LEA_GCM_USUAL_IV_SIZE) {
         memcpy(gcm->counter, iv, LEA_GCM_USUAL_IV_SIZE);
-        lea_store_be32(gcm->counter + COUNT_OFFSET, 1);
+        lea_store_be32(gcm->counter + LEA_COUNT_OFFSET, 1);
     } else {
         lea_gcm_hash_iv(&gcm->hasher, &gcm->hash, gcm->counter, iv, size);
     }

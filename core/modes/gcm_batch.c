@@ -2,14 +2,11 @@
 
 #include "cipher/constant_time.h"
 
-/* Where a counter block's 32-bit count lies. */
-#define COUNT_OFFSET LEA_GCM_USUAL_IV_SIZE
-
 /* A counter that was hashed from an IV is secret. */
 static LEA_APART_IF_32_BIT void count_on(uint8_t *next, const uint8_t *counter)
 {
-    memcpy(next, counter, COUNT_OFFSET);
-    lea_store_be32(next + COUNT_OFFSET, lea_load_be32(counter + COUNT_OFFSET) + 1);
+    memcpy(next, counter, LEA_COUNT_OFFSET);
+    lea_store_be32(next + LEA_COUNT_OFFSET, lea_load_be32(counter + LEA_COUNT_OFFSET) + 1);
     if (LEA_32_BIT)
         lea_clear_registers();
 }
@@ -26,7 +23,7 @@ void lea_gcm_batch_start(struct lea_gcm_batch *batch, const struct lea_gcm *keys
 
         if (iv_size == LEA_GCM_USUAL_IV_SIZE) {
             memcpy(first, ivs[i], LEA_GCM_USUAL_IV_SIZE);
-            lea_store_be32(first + COUNT_OFFSET, 1);
+            lea_store_be32(first + LEA_COUNT_OFFSET, 1);
         } else {
             lea_gcm_hash_iv(&keys->hasher, &message->hash, first, ivs[i], iv_size);
         }
