@@ -67,6 +67,9 @@ const OSSL_ITEM lea_reasons[] = {
     {LEA_R_UNITS_IN_BATCH, "data units can't be in a batch"},
     {LEA_R_BAD_UNIT_IVS, "the data units' IVs must be 16 bytes each, 1 to 65536 of them"},
     {LEA_R_TOO_FEW_UNIT_IVS, "there are more data units than unused IVs"},
+    {LEA_R_ENC_SAME_FILE, "enc would destroy its input: give -out another file"},
+    {LEA_R_ENC_NO_SALT, "every file would get the same keystream: remove -nosalt"},
+    {LEA_R_ENC_BAD_IV, "enc would cut or pad the IV: give -iv the right number of hex digits"},
     {0, NULL},
 };
 

@@ -65,6 +65,9 @@ enum lea_reason {
     LEA_R_UNITS_IN_BATCH = 56,
     LEA_R_BAD_UNIT_IVS = 57,
     LEA_R_TOO_FEW_UNIT_IVS = 58,
+    LEA_R_ENC_SAME_FILE = 59,
+    LEA_R_ENC_NO_SALT = 60,
+    LEA_R_ENC_BAD_IV = 61,
 };
 
 #endif
