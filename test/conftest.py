@@ -38,15 +38,24 @@ def pytest_addoption(parser):
         default=[],
         help="another OpenSSL installation to test with; may be repeated",
     )
+    group.addoption(
+        "--early-openssl-prefix",
+        type=Path,
+        action="append",
+        default=[],
+        help="the same, but only for the tests of what early releases do differently",
+    )
 
 
-def variants_of(backends, prefixes):
+def variants_of(backends, prefixes=(), early_prefixes=()):
     """The choices of each fixture that varies the target, by their names in a test's id."""
     backends = {each.name: each for each in backends}
     others = {prefix.name: prefix for prefix in prefixes}
+    early = {prefix.name: prefix for prefix in early_prefixes}
     return {
         "each_backend": backends,
         "each_openssl": {"system": None, **others},
+        "each_openssl_and_early": {"system": None, **others, **early},
         "each_variant": backends | others,
     }
 
@@ -61,7 +70,8 @@ def pytest_configure():
 def pytest_generate_tests(metafunc):
     # test_cpu.py reports each back end that is left out here, as one skip.
     runnable = [each for each in BACKENDS if each.runs_here()]
-    variants = {None: variants_of(runnable, metafunc.config.getoption("openssl_prefix"))}
+    prefixes = map(metafunc.config.getoption, ("openssl_prefix", "early_openssl_prefix"))
+    variants = {None: variants_of(runnable, *prefixes)}
     fixtures = [name for name in variants[None] if name in metafunc.fixturenames]
     if releases := metafunc.definition.get_closest_marker("every_cryptsetup"):
         slow = pytest.mark.slow
@@ -75,7 +85,7 @@ def pytest_generate_tests(metafunc):
             metafunc.parametrize(fixture, choices.values(), ids=list(choices), indirect=True)
         return
 
-    variants |= {each: variants_of(each.backends, []) for each in PLATFORMS}
+    variants |= {each: variants_of(each.backends) for each in PLATFORMS}
     cases = []
     for platform, choices in variants.items():
         if marker.args and (platform.name if platform else MACHINE) not in marker.args:
@@ -166,6 +176,12 @@ def each_backend(request, target):
 @pytest.fixture
 def each_openssl(request, target):
     """The target under the system's OpenSSL, then under each --openssl-prefix."""
+    return vary(target, request.param)
+
+
+@pytest.fixture
+def each_openssl_and_early(request, target):
+    """As each_openssl, then under each --early-openssl-prefix."""
     return vary(target, request.param)
 
 
