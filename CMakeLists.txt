@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(openssl-provider-lea VERSION 1.0.0 LANGUAGES C
+project(openssl-provider-lea VERSION 1.1.0 LANGUAGES C
         DESCRIPTION "The LEA block cipher for OpenSSL 3 and 4")
 
 # Inside another project, this one adds its libraries and nothing else, unless it is asked to.

@@ -10,7 +10,7 @@ const OSSL_ITEM lea_reasons[] = {
     {LEA_R_BAD_KEY_LENGTH, "invalid key length"},
     {LEA_R_BAD_IV_LENGTH, "invalid IV length"},
     {LEA_R_NO_KEY, "no key set"},
-    {LEA_R_NO_IV, "no IV set"},
+    {LEA_R_NO_IV, "no IV set: give one in an init"},
     {LEA_R_PARTIAL_BLOCK,
      "wrong final block length: the input must end with a whole 16-byte block"},
     {LEA_R_BAD_PADDING, "bad decrypt: invalid padding, so the key is wrong or the data is damaged"},
@@ -70,6 +70,9 @@ const OSSL_ITEM lea_reasons[] = {
     {LEA_R_ENC_SAME_FILE, "enc would destroy its input: give -out another file"},
     {LEA_R_ENC_NO_SALT, "every file would get the same keystream: remove -nosalt"},
     {LEA_R_ENC_BAD_IV, "enc would cut or pad the IV: give -iv the right number of hex digits"},
+    {LEA_R_TAG_TOO_SHORT, "the tag is too short to be safe: use 16 bytes, or lower min-tag-length"},
+    {LEA_R_CCM_NO_IV_LENGTH, "CCM needs the IV's length: set ivlen, and then give the IV"},
+    {LEA_R_KEY_ZERO_HALF, "the second half of the key is all zeros, as if the key were too short"},
     {0, NULL},
 };
 

@@ -5,6 +5,7 @@
 #include <openssl/core.h>
 #include <openssl/core_dispatch.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 
 #include "cipher/kernels.h"
 
@@ -16,6 +17,7 @@
 
 /* All that the provider asks of libcrypto, which it doesn't link. */
 struct lea_upcalls {
+    OSSL_FUNC_core_get_params_fn *get_params;
     OSSL_FUNC_core_new_error_fn *new_error;
     OSSL_FUNC_core_set_error_debug_fn *set_error_debug;
     OSSL_FUNC_core_vset_error_fn *vset_error;
@@ -35,7 +37,9 @@ struct lea_provider {
         failed_test; /* NULL until a self-test fails, and then its name for good */
     _Atomic(const char *) legacy_names; /* the value of LEA_PROV_PARAM_LEGACY_NAMES */
     void (*before_query)(struct lea_provider *provider); /* or NULL */
-    char build_info[160];
+    size_t min_tag_size;                                 /* a new GCM context's */
+    bool is_openssl_speed;                               /* so nothing that is encrypted is kept */
+    char build_info[256];
 };
 
 static inline const char *lea_failed_test(const struct lea_provider *provider)

@@ -2,6 +2,7 @@
 #include "algorithms.h"
 #include "host/default_provider.h"
 #include "host/legacy_names.h"
+#include "host/os.h"
 #include "instance.h"
 
 #include "lea/builtin.h"
@@ -19,6 +20,7 @@ __attribute__((visibility("default"))) int OSSL_provider_init(const OSSL_CORE_HA
 
     if (lea_host_is_openssl_enc())
         provider->ciphers = lea_ciphers_for_enc;
+    provider->is_openssl_speed = lea_os_command().subcommand == LEA_SUBCOMMAND_SPEED;
     lea_host_offer_legacy_names(provider, in);
     return 1;
 }

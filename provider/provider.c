@@ -3,6 +3,7 @@
 
 #include <openssl/core_names.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "algorithms.h"
@@ -10,16 +11,24 @@
 #include "host/environment.h"
 #include "lea/builtin.h"
 #include "lea/names.h"
+#include "modes/gcm.h"
 #include "param_access.h"
 #include "secret_key.h"
 #include "self_test.h"
 
+/* SP 800-38D allows shorter tags only in protocols that limit the number of tries. */
+#define DEFAULT_MIN_TAG_SIZE ((size_t)12)
+
 static const OSSL_PARAM *gettable_params(void *provider)
 {
     static const OSSL_PARAM gettable[] = {
-        LEA_DESCRIBE_TEXT(OSSL_PROV_PARAM_NAME),        LEA_DESCRIBE_TEXT(OSSL_PROV_PARAM_VERSION),
-        LEA_DESCRIBE_TEXT(OSSL_PROV_PARAM_BUILDINFO),   LEA_DESCRIBE_INT(OSSL_PROV_PARAM_STATUS),
-        LEA_DESCRIBE_TEXT(LEA_PROV_PARAM_LEGACY_NAMES), OSSL_PARAM_END,
+        LEA_DESCRIBE_TEXT(OSSL_PROV_PARAM_NAME),
+        LEA_DESCRIBE_TEXT(OSSL_PROV_PARAM_VERSION),
+        LEA_DESCRIBE_TEXT(OSSL_PROV_PARAM_BUILDINFO),
+        LEA_DESCRIBE_INT(OSSL_PROV_PARAM_STATUS),
+        LEA_DESCRIBE_TEXT(LEA_PROV_PARAM_LEGACY_NAMES),
+        LEA_DESCRIBE_SIZE(LEA_PROV_PARAM_MIN_TAG_LENGTH),
+        OSSL_PARAM_END,
     };
 
     (void)provider;
@@ -38,6 +47,8 @@ static bool get_param(struct lea_provider *provider, OSSL_PARAM *param)
         return lea_param_write_number(param, lea_failed_test(provider) == NULL);
     if (strcmp(param->key, LEA_PROV_PARAM_LEGACY_NAMES) == 0)
         return lea_param_write_text(param, atomic_load(&provider->legacy_names));
+    if (strcmp(param->key, LEA_PROV_PARAM_MIN_TAG_LENGTH) == 0)
+        return lea_param_write_number(param, provider->min_tag_size);
     return true;
 }
 
@@ -101,6 +112,9 @@ static bool find_upcalls(struct lea_upcalls *core, const OSSL_DISPATCH *offered)
 {
     for (; offered->function_id != 0; offered++) {
         switch (offered->function_id) {
+        case OSSL_FUNC_CORE_GET_PARAMS:
+            core->get_params = OSSL_FUNC_core_get_params(offered);
+            break;
         case OSSL_FUNC_CORE_NEW_ERROR:
             core->new_error = OSSL_FUNC_core_new_error(offered);
             break;
@@ -120,8 +134,8 @@ static bool find_upcalls(struct lea_upcalls *core, const OSSL_DISPATCH *offered)
             break;
         }
     }
-    return core->new_error != NULL && core->set_error_debug != NULL && core->vset_error != NULL &&
-           core->allocate != NULL && core->release != NULL;
+    return core->get_params != NULL && core->new_error != NULL && core->set_error_debug != NULL &&
+           core->vset_error != NULL && core->allocate != NULL && core->release != NULL;
 }
 
 static void choose_kernels(struct lea_provider *provider)
@@ -133,6 +147,30 @@ static void choose_kernels(struct lea_provider *provider)
     provider->ghash = lea_select_ghash(features);
     (void)snprintf(provider->build_info, sizeof provider->build_info, "backend=%s ghash=%s",
                    provider->backend->name, provider->ghash->name);
+}
+
+/* A setting that can't be read may have been meant to raise the minimum, so it counts as 16. */
+static void read_min_tag_size(struct lea_provider *provider)
+{
+    const char *setting = NULL;
+    OSSL_PARAM request[] = {
+        OSSL_PARAM_utf8_ptr(LEA_PROV_PARAM_MIN_TAG_LENGTH, (void *)&setting, 0),
+        OSSL_PARAM_END,
+    };
+
+    provider->min_tag_size = DEFAULT_MIN_TAG_SIZE;
+    if (!provider->core.get_params(provider->handle, request) || setting == NULL)
+        return;
+
+    char *end = NULL;
+    const size_t used = strlen(provider->build_info);
+
+    provider->min_tag_size = strtoul(setting, &end, 10);
+    if (*end != '\0' || provider->min_tag_size == 0 || provider->min_tag_size > LEA_GCM_TAG_SIZE) {
+        provider->min_tag_size = LEA_GCM_TAG_SIZE;
+        (void)snprintf(provider->build_info + used, sizeof provider->build_info - used,
+                       " min-tag-length is 16: the setting must be a number from 1 to 16");
+    }
 }
 
 /* The load succeeds regardless: an unloaded provider could give no status and no reason. */
@@ -165,7 +203,9 @@ int lea_provider_init(const OSSL_CORE_HANDLE *handle, const OSSL_DISPATCH *in,
     atomic_init(&provider->failed_test, NULL);
     atomic_init(&provider->legacy_names, "off: the static provider has none");
     provider->before_query = NULL;
+    provider->is_openssl_speed = false;
     choose_kernels(provider);
+    read_min_tag_size(provider);
     test_at_load(provider);
     *out = provider_functions;
     *provctx = provider;

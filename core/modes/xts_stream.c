@@ -1,13 +1,11 @@
 #include "modes/xts_stream.h"
 
-#include "cipher/constant_time.h"
 #include "modes/buffers.h"
+#include "modes/padded_key.h"
 
 enum lea_status lea_xts_stream_judge_key(const uint8_t *key, size_t size)
 {
-    static const uint8_t zeros[LEA_MAX_KEY_SIZE] = {0};
-
-    if (lea_secrets_equal(key + size / 2, zeros, size / 2))
+    if (lea_key_looks_padded(key, size))
         return LEA_XTS_ZERO_HALF;
     return lea_xts_judge_key(key, size);
 }

@@ -36,6 +36,14 @@
 /* The type of an EVP_SKEY (OpenSSL 3.5) for these ciphers, as for EVP_SKEY_import_raw_key. */
 #define LEA_SKEY_TYPE "LEA"
 
+/*
+ * The shortest GCM tag that is made or accepted, in bytes: 1 to 16, and 12 by default. For a GCM
+ * context it is a size_t. In the provider's section of a config file it sets the default, which
+ * OSSL_PROVIDER_get_params reads.
+ */
+#define LEA_CIPHER_PARAM_MIN_TAG_LENGTH "min-tag-length"
+#define LEA_PROV_PARAM_MIN_TAG_LENGTH "min-tag-length"
+
 /* Read only, an unsigned integer: 1 if GCM drew its IV at random. OpenSSL 3.0 lacks the name. */
 #define LEA_CIPHER_PARAM_IV_GENERATED "iv-generated"
 
@@ -51,7 +59,8 @@
 
 /*
  * For LEA-n-CBC, write only, an octet string: the IVs of the next data units, 16 bytes each. They
- * are copied. An init goes back to the first of them.
+ * are copied. An init goes back to the first of them, except that an encrypting init with an IV
+ * drops them if any has been used.
  */
 #define LEA_CIPHER_PARAM_DATA_UNIT_IVS "data-unit-ivs"
 #define LEA_MAX_DATA_UNIT_IVS 65536

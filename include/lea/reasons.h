@@ -68,6 +68,9 @@ enum lea_reason {
     LEA_R_ENC_SAME_FILE = 59,
     LEA_R_ENC_NO_SALT = 60,
     LEA_R_ENC_BAD_IV = 61,
+    LEA_R_TAG_TOO_SHORT = 62,
+    LEA_R_CCM_NO_IV_LENGTH = 63,
+    LEA_R_KEY_ZERO_HALF = 64,
 };
 
 #endif

@@ -12,7 +12,8 @@ struct lea_block_context {
     /* For CBC's data units. Here they fill what would be padding, so they cost no memory. */
     uint32_t unit_size; /* 0 unless updates are data units */
     uint32_t iv_count;
-    uint32_t ivs_used;
+    uint32_t ivs_used : 31;          /* since the last init */
+    uint32_t unit_ivs_were_used : 1; /* since they were set */
 };
 
 enum lea_reason lea_block_init(struct lea_context *context, const uint8_t *key, const uint8_t *iv,

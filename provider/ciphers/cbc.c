@@ -16,11 +16,18 @@ static struct lea_block_context *cbc_of(struct lea_context *context)
     return (struct lea_block_context *)context;
 }
 
-/* As it rewinds a message to its IV, so it rewinds units to their first. */
+/*
+ * An init rewinds units to their first IV, as it rewinds a message. But a caller who gives an IV to
+ * encrypt with means not to repeat one, so then units' IVs that have been used are dropped.
+ */
 static enum lea_reason cbc_init(struct lea_context *context, const uint8_t *key, const uint8_t *iv,
                                 size_t iv_size)
 {
-    cbc_of(context)->ivs_used = 0;
+    struct lea_block_context *self = cbc_of(context);
+
+    if (self->unit_ivs_were_used && iv != NULL && context->encrypting)
+        self->iv_count = 0;
+    self->ivs_used = 0;
     return lea_block_init(context, key, iv, iv_size);
 }
 
@@ -41,8 +48,9 @@ static enum lea_reason crypt_units(struct lea_context *context, uint8_t *out, si
 
         lea_cbc_crypt_units(&self->mode, ivs + (size_t)self->ivs_used * LEA_BLOCK_SIZE,
                             self->unit_size, out, in, units);
+        self->unit_ivs_were_used = true;
     }
-    self->ivs_used += (uint32_t)units;
+    self->ivs_used = (self->ivs_used + units) & INT32_MAX;
     *written = size;
     return LEA_R_NONE;
 }
@@ -107,6 +115,7 @@ static enum lea_reason set_unit_ivs(struct lea_block_context *self, const OSSL_P
     memcpy(copy, ivs, size);
     self->iv_count = (uint32_t)(size / LEA_BLOCK_SIZE);
     self->ivs_used = 0;
+    self->unit_ivs_were_used = false;
     return LEA_R_NONE;
 }
 

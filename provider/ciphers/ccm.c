@@ -9,7 +9,7 @@
 #include "ciphers/tls_header.h"
 #include "modes/ccm.h"
 
-/* AES-CCM's. It says that its IV has 12 bytes, but a new context takes 7. */
+/* AES-CCM's. It says that its IV has 12 bytes, but a new context takes 7: see check_nonce. */
 #define DEFAULT_TAG_SIZE ((size_t)12)
 #define DEFAULT_NONCE_SIZE LEA_CCM_MIN_NONCE_SIZE
 #define ADVERTISED_NONCE_SIZE ((size_t)12)
@@ -32,6 +32,7 @@ struct ccm_context {
     size_t tag_size;
     uint8_t tag[LEA_CCM_MAX_TAG_SIZE]; /* the one made, if SEALED, or else the one to expect */
     enum stage stage;
+    bool has_nonce_size; /* from the caller */
     bool expects_tag;
     bool may_take_aad; /* it was SEALED by a call that could also have announced a length of 0 */
 };
@@ -58,6 +59,8 @@ static enum lea_reason ccm_init(struct lea_context *context, const uint8_t *key,
             return LEA_R_BAD_IV_LENGTH;
         memmove(context->iv, iv, iv_size);
         context->has_iv = true;
+        context->iv_was_used = false;
+        context->lost_input = LEA_R_NONE;
     }
     if (key != NULL)
         lea_ctr_set_key(&self->ccm.ctr, context->provider->backend, key, context->key_size);
@@ -87,11 +90,27 @@ static void start(struct ccm_context *self, size_t text_size, const uint8_t *aad
     lea_ccm_start(&self->ccm, sizes, self->common.iv, aad, aad_size);
 }
 
-/* As with AES, this begins a message even under a nonce that has been used: `speed` needs that. */
+/*
+ * Whether a message may begin under the nonce. A caller who has set no length may well have given
+ * 12 bytes, of which only 7 count. `openssl speed` breaks both rules, and would time our refusals.
+ */
+static enum lea_reason check_nonce(const struct ccm_context *self)
+{
+    if (!self->common.encrypting || self->common.provider->is_openssl_speed)
+        return LEA_R_NONE;
+    if (!self->has_nonce_size)
+        return LEA_R_CCM_NO_IV_LENGTH;
+    return self->common.iv_was_used ? LEA_R_IV_SPENT : LEA_R_NONE;
+}
+
 static enum lea_reason take_length(struct ccm_context *self, size_t size)
 {
+    const enum lea_reason reason = check_nonce(self);
+
+    if (reason != LEA_R_NONE)
+        return reason;
     if (!lea_ccm_text_fits(size, self->common.iv_size))
-        return LEA_R_CCM_TEXT_TOO_LONG;
+        return lea_lose_input(&self->common, LEA_R_CCM_TEXT_TOO_LONG);
     self->text_size = size;
     self->stage = HAS_LENGTH;
     return LEA_R_NONE;
@@ -101,10 +120,15 @@ static enum lea_reason take_aad(struct ccm_context *self, const uint8_t *aad, si
 {
     if (size == 0)
         return LEA_R_NONE;
-    if (self->stage != HAS_LENGTH && !(self->stage == SEALED && self->may_take_aad))
-        return LEA_R_CCM_OUT_OF_ORDER;
+    if (self->stage != HAS_LENGTH && !(self->stage == SEALED && self->may_take_aad)) {
+        const enum lea_reason reason = check_nonce(self);
+
+        return lea_lose_input(&self->common,
+                              reason == LEA_R_CCM_NO_IV_LENGTH ? reason : LEA_R_CCM_OUT_OF_ORDER);
+    }
     start(self, self->text_size, aad, size);
     self->stage = HAS_AAD;
+    self->common.lost_input = LEA_R_NONE; /* AAD that came too early has now been given again */
     return LEA_R_NONE;
 }
 
@@ -114,24 +138,34 @@ static enum lea_reason take_text(struct ccm_context *self, uint8_t *out, const u
     if (self->stage == FORGED)
         return LEA_R_TAG_MISMATCH;
     if (self->stage == SEALED)
-        return size == 0 && self->common.encrypting ? LEA_R_NONE : LEA_R_CCM_OUT_OF_ORDER;
-    if (self->stage == NOT_BEGUN && take_length(self, size) != LEA_R_NONE)
-        return LEA_R_CCM_TEXT_TOO_LONG;
+        return size == 0 && self->common.encrypting
+                   ? self->common.lost_input
+                   : lea_lose_input(&self->common, LEA_R_CCM_OUT_OF_ORDER);
+
+    /* The direction may have changed since the length was given. */
+    enum lea_reason reason = self->stage == NOT_BEGUN ? take_length(self, size) : check_nonce(self);
+
+    if (reason != LEA_R_NONE)
+        return reason;
     if (!self->common.encrypting && !self->expects_tag)
         return LEA_R_CCM_NO_TAG;
     if (size != self->text_size)
         return LEA_R_CCM_WRONG_LENGTH;
+    /* This call vouches for the message if it decrypts, or if it is the final of an empty one. */
+    if (self->common.lost_input != LEA_R_NONE && (!self->common.encrypting || size == 0))
+        return self->common.lost_input;
     if (self->stage == HAS_LENGTH)
         start(self, size, NULL, 0);
+    /* An empty text uses no keystream, and reading its tag ends the nonce. */
+    if (size != 0 || !self->common.encrypting)
+        self->common.iv_was_used = true;
     if (self->common.encrypting) {
         lea_ccm_seal(&self->ccm, out, in, self->tag);
         self->expects_tag = self->may_take_aad = false;
         self->stage = SEALED;
         return LEA_R_NONE;
     }
-
-    const enum lea_reason reason = lea_reason_for(lea_ccm_open(&self->ccm, out, in, self->tag));
-
+    reason = lea_reason_for(lea_ccm_open(&self->ccm, out, in, self->tag));
     if (reason == LEA_R_NONE)
         forget_message(self);
     return record_verdict(self, reason);
@@ -153,6 +187,7 @@ static enum lea_reason crypt_tls_record(struct ccm_context *self, uint8_t *recor
     memcpy(self->common.iv + LEA_TLS_FIXED_IV_SIZE, record, LEA_TLS_EXPLICIT_IV_SIZE);
     start(self, text_size, self->header.aad, sizeof self->header.aad);
     forget_message(self);
+    self->common.lost_input = LEA_R_NONE;
     if (!self->common.encrypting)
         return lea_count_output(
             record_verdict(self,
@@ -173,7 +208,7 @@ static enum lea_reason end_message(struct ccm_context *self)
     if (self->common.has_iv)
         return take_text(self, NULL, NULL, 0);
     if (self->common.encrypting || self->stage == OPENED)
-        return LEA_R_NONE;
+        return self->common.lost_input;
     return self->stage == FORGED ? LEA_R_TAG_MISMATCH : LEA_R_NO_IV;
 }
 
@@ -276,6 +311,7 @@ static enum lea_reason set_nonce_size(struct ccm_context *self, const OSSL_PARAM
         return LEA_R_BAD_IV_LENGTH;
     self->common.has_iv = self->common.has_iv && size == self->common.iv_size;
     self->common.iv_size = size;
+    self->has_nonce_size = true;
     return LEA_R_NONE;
 }
 
@@ -342,6 +378,7 @@ const struct lea_family lea_ccm_family = {
     .gettable = ccm_gettable,
     .settable = ccm_settable,
     .context_size = sizeof(struct ccm_context),
+    .keeps_iv = true,
     .set_defaults = ccm_set_defaults,
     .init = ccm_init,
     .update = ccm_update,

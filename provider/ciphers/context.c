@@ -32,7 +32,7 @@ struct lea_context *lea_context_new(const struct lea_provider *provider,
     memset(context, 0, family->context_size);
     context->provider = provider;
     context->family = family;
-    context->key_size = family->key_count * key_bits / 8;
+    context->key_size = (uint8_t)(family->key_count * key_bits / 8);
     context->iv_size = family->iv_size;
     context->misalignment = misalignment;
     context->padded = true;

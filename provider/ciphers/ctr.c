@@ -1,5 +1,6 @@
 /* LEA-n-CTR. */
 #include "modes/ctr.h"
+#include "ciphers/keystream.h"
 #include "ciphers/pipeline.h"
 #include "modes/ctr_batch.h"
 
@@ -33,7 +34,11 @@ static enum lea_reason ctr_init(struct lea_context *context, const uint8_t *key,
 static enum lea_reason ctr_update(struct lea_context *context, uint8_t *out, size_t *written,
                                   size_t capacity, const uint8_t *in, size_t size)
 {
+    const enum lea_reason reason = lea_keystream_admit(context, size);
+
     (void)capacity;
+    if (reason != LEA_R_NONE)
+        return reason;
     lea_ctr_crypt(ctr_of(context), out, in, size);
     *written = size;
     return LEA_R_NONE;
@@ -49,8 +54,13 @@ static enum lea_reason ctr_resume(struct lea_context *context, size_t offset)
 {
     if (offset != 0 && !context->has_key)
         return LEA_R_NO_KEY;
-    lea_ctr_resume(ctr_of(context), offset);
-    return LEA_R_NONE;
+
+    const enum lea_reason reason =
+        lea_keystream_check_offset(context, ctr_of(context)->offset, offset);
+
+    if (reason == LEA_R_NONE)
+        lea_ctr_resume(ctr_of(context), offset);
+    return reason;
 }
 
 static struct lea_ctr_batch *batch_of(struct lea_context *context)
@@ -94,7 +104,7 @@ const struct lea_family lea_ctr_family = {
     .context_size = sizeof(struct ctr_context),
     .init = ctr_init,
     .update = ctr_update,
-    .final = lea_empty_final,
+    .final = lea_keystream_final,
     .cipher = ctr_update,
     .batch = &batch_family,
     .position = ctr_position,

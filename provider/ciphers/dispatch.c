@@ -11,7 +11,7 @@
 static int refuse_key(const struct lea_context *context, enum lea_reason reason)
 {
     return LEA_FAIL_WITH(context->provider, reason,
-                         "this cipher takes a key of %zu bytes (%zu hex digits)", context->key_size,
+                         "this cipher takes a key of %d bytes (%d hex digits)", context->key_size,
                          2 * context->key_size);
 }
 
@@ -24,7 +24,7 @@ static int init(struct lea_context *context, bool encrypting, const uint8_t *key
         return 0;
     if (key != NULL && key_size != context->key_size)
         return refuse_key(context, LEA_R_BAD_KEY_LENGTH);
-    if (iv != NULL && !family->aead && family->iv_size != 0) {
+    if (iv != NULL && !family->keeps_iv) {
         if (iv_size != family->iv_size)
             return LEA_FAIL_WITH(context->provider, LEA_R_BAD_IV_LENGTH,
                                  "this cipher takes an IV of %zu bytes", family->iv_size);
@@ -34,6 +34,7 @@ static int init(struct lea_context *context, bool encrypting, const uint8_t *key
         else
             memmove(context->iv, iv, iv_size);
         context->has_iv = true;
+        context->iv_was_used = context->iv_was_rewound = false;
     }
     context->encrypting = encrypting;
     context->batching = LEA_NOT_BATCHING;
@@ -43,10 +44,10 @@ static int init(struct lea_context *context, bool encrypting, const uint8_t *key
     /* An init with only an IV, which disks make for every sector, handles no secret. */
     if (key != NULL)
         lea_clear_registers();
-    if (reason == LEA_R_XTS_ZERO_HALF)
-        return refuse_key(context, reason);
-    if (reason != LEA_R_NONE)
+    if (reason == LEA_R_BAD_IV_LENGTH)
         return LEA_FAIL(context->provider, reason);
+    if (reason != LEA_R_NONE)
+        return refuse_key(context, reason);
     if (key != NULL)
         context->has_key = true;
     return params == NULL || lea_cipher_set_ctx_params(context, params);

@@ -25,6 +25,7 @@ enum lea_batching {
     LEA_BATCH_LACKS_IVS,
     LEA_BATCH_IS_OPEN,
     LEA_BATCH_HAS_ENDED,
+    LEA_BATCH_IS_ABANDONED, /* another batch has been tried since the end, and has failed */
 };
 
 /* The start of every family's context. What follows it starts as zeros, on a cache line. */
@@ -32,24 +33,30 @@ struct lea_context {
     _Alignas(LEA_CONTEXT_ALIGNMENT) uint8_t iv[LEA_BLOCK_SIZE]; /* as given; zeros until then */
     const struct lea_provider *provider;
     const struct lea_family *family;
-    size_t key_size;
     size_t iv_size;
+    uint8_t key_size;
     uint8_t misalignment; /* how far into its allocation this lies */
     bool has_key;
     bool has_iv;
+    bool iv_was_used;    /* in either direction, since the caller gave it */
+    bool iv_was_rewound; /* after it was used, so it may only decrypt */
     bool encrypting;
     bool padded;
     uint8_t batching;        /* an enum lea_batching */
+    uint8_t lost_input;      /* an enum lea_reason: see lea_lose_input */
     struct lea_annex *annex; /* NULL until it is needed: see context.h */
 };
 
+_Static_assert(sizeof(struct lea_context) == LEA_CONTEXT_ALIGNMENT, "it takes one cache line");
+
 /*
  * The context parameters that some family knows. An array's are handled in this order, whatever its
- * own, so each comes after those that it depends on. EVP asks about the first three most often.
+ * own, so each comes after those that it depends on. The frequent ones come early.
  */
 enum lea_param_id {
     LEA_PARAM_IV_LENGTH,
     LEA_PARAM_PADDING,
+    LEA_PARAM_MIN_TAG_LENGTH,
     LEA_PARAM_TAG,
     LEA_PARAM_KEY_LENGTH,
     LEA_PARAM_TAG_LENGTH,
@@ -93,7 +100,7 @@ struct lea_family {
     size_t block_size;
     size_t iv_size;
     size_t key_count; /* how many LEA keys make up the cipher's key */
-    bool aead;        /* such a family keeps the IV itself, since its length varies */
+    bool aead;
     bool custom_iv;
     bool cts;
     const OSSL_PARAM *gettable;
@@ -101,6 +108,7 @@ struct lea_family {
 
     size_t context_size; /* of a structure that starts with a struct lea_context */
     bool holds_back;     /* so an update checks `capacity` itself */
+    bool keeps_iv;       /* because its length varies: the init checks and stores it */
 
     /* Where AES departs from the rules for an update. */
     bool takes_bare_length;    /* one with neither input nor output announces a length */
@@ -112,7 +120,7 @@ struct lea_family {
     void (*set_defaults)(struct lea_context *context);
     /*
      * Either of `key` and `iv` may be NULL. The context already has the direction, and the lengths
-     * have been checked (but not an AEAD's IV).
+     * have been checked (but not the IV's, with `keeps_iv`). It may refuse that length, or the key.
      */
     enum lea_reason (*init)(struct lea_context *context, const uint8_t *key, const uint8_t *iv,
                             size_t iv_size);
@@ -133,13 +141,16 @@ struct lea_family {
                                  const OSSL_PARAM *param);
 };
 
-/* For a family whose updates hold nothing back. */
-static inline enum lea_reason lea_empty_final(struct lea_context *context, uint8_t *out,
-                                              size_t *written, size_t capacity)
+/*
+ * Returns `reason`. If that is a refusal, records that the message lacks the refused input. The
+ * final of an authenticated mode then fails for the same reason, since its success would vouch for
+ * the whole message. The family clears the record when another message begins.
+ */
+static inline enum lea_reason lea_lose_input(struct lea_context *context, enum lea_reason reason)
 {
-    (void)context, (void)out, (void)capacity;
-    *written = 0;
-    return LEA_R_NONE;
+    if (reason != LEA_R_NONE)
+        context->lost_input = (uint8_t)reason;
+    return reason;
 }
 
 /* An EVP_Cipher. As with OpenSSL's own ciphers that can't do without a final, NULL input is that.

@@ -12,6 +12,11 @@ static struct lea_gcm_context *gcm_of(struct lea_context *context)
     return (struct lea_gcm_context *)context;
 }
 
+static void gcm_set_defaults(struct lea_context *context)
+{
+    gcm_of(context)->min_tag_size = context->provider->min_tag_size;
+}
+
 static enum lea_reason gcm_init(struct lea_context *context, const uint8_t *key, const uint8_t *iv,
                                 size_t iv_size)
 {
@@ -23,13 +28,14 @@ static enum lea_reason gcm_init(struct lea_context *context, const uint8_t *key,
             return LEA_R_BAD_IV_LENGTH;
         memmove(self->iv, iv, iv_size);
         context->iv_size = iv_size;
+        context->iv_was_used = false;
         self->iv_state = LEA_IV_IS_WAITING;
         self->iv_is_random = false;
     }
     if (key != NULL) {
         lea_gcm_set_key(&self->gcm, provider->backend, provider->ghash, key, context->key_size);
         self->tls.records = 0;
-        /* The message begins again under the new key, unless `iv` is already the next one's. */
+        /* A decryption begins again under the new key, unless `iv` is already the next one's. */
         if (self->iv_state == LEA_IV_IS_IN_USE)
             self->iv_state = self->tls.has_fixed_iv ? LEA_IV_IS_SPENT : LEA_IV_IS_WAITING;
     }
@@ -55,19 +61,17 @@ static enum lea_reason ensure_iv(struct lea_gcm_context *self)
     return reason;
 }
 
-/* Begins the message, if it hasn't begun. */
+/* Begins the message, if it hasn't begun. One that began as a decryption has its sender's IV. */
 static enum lea_reason enter_message(struct lea_gcm_context *self)
 {
     if (self->iv_state == LEA_IV_IS_IN_USE)
-        return LEA_R_NONE;
+        return self->common.encrypting && !self->began_encrypting ? LEA_R_IV_SPENT : LEA_R_NONE;
     if (self->iv_state == LEA_IV_IS_SPENT)
         return LEA_R_IV_SPENT;
 
     const enum lea_reason reason = ensure_iv(self);
 
-    if (reason == LEA_R_NONE)
-        lea_gcm_use_iv(self);
-    return reason;
+    return reason == LEA_R_NONE ? lea_gcm_use_iv(self) : reason;
 }
 
 /* Input with nowhere to go is AAD. */
@@ -88,7 +92,24 @@ static enum lea_reason gcm_update(struct lea_context *context, uint8_t *out, siz
         reason = lea_reason_for(lea_gcm_add_aad(&self->gcm, in, size));
     else
         reason = lea_reason_for(lea_gcm_crypt(&self->gcm, self->common.encrypting, out, in, size));
+    /* After any other refusal the caller can still end the message, with all that it has given. */
+    if (reason == LEA_R_AAD_AFTER_TEXT)
+        return lea_lose_input(context, reason);
     return lea_count_output(reason, written, size);
+}
+
+/*
+ * A tag that is too short is refused here and not when it is set: Node.js aborts if a tag of 4 or 8
+ * bytes can't be set, which would let any sender stop the process.
+ */
+static enum lea_reason verify_tag(struct lea_gcm_context *self)
+{
+    if (self->tag_size == 0)
+        return LEA_R_NO_TAG;
+    if (self->tag_size < self->min_tag_size)
+        return LEA_R_TAG_TOO_SHORT;
+    self->iv_state = LEA_IV_IS_SPENT;
+    return lea_reason_for(lea_gcm_verify_tag(&self->gcm, self->tag, self->tag_size));
 }
 
 static enum lea_reason gcm_final(struct lea_context *context, uint8_t *out, size_t *written,
@@ -105,13 +126,14 @@ static enum lea_reason gcm_final(struct lea_context *context, uint8_t *out, size
 
     if (reason != LEA_R_NONE)
         return reason;
-    if (!context->encrypting && self->tag_size == 0)
-        return LEA_R_NO_TAG;
-    self->iv_state = LEA_IV_IS_SPENT;
+    if (context->lost_input != LEA_R_NONE)
+        return context->lost_input;
     if (!context->encrypting)
-        return lea_reason_for(lea_gcm_verify_tag(&self->gcm, self->tag, self->tag_size));
+        return verify_tag(self);
+    self->iv_state = LEA_IV_IS_SPENT;
     lea_gcm_make_tag(&self->gcm, self->tag);
     self->tag_size = LEA_GCM_TAG_SIZE;
+    self->has_made_tag = true;
     return LEA_R_NONE;
 }
 
@@ -129,11 +151,12 @@ static enum lea_reason get_tag(const struct lea_gcm_context *self, OSSL_PARAM *p
 {
     const size_t size = param->data != NULL ? param->data_size : self->tag_size;
 
-    if (!self->common.encrypting || self->tag_size == 0)
+    if (!self->common.encrypting || !self->has_made_tag)
         return LEA_R_TAG_NOT_READY;
-    if (!lea_gcm_is_tag_size(size))
-        return LEA_R_BAD_TAG_LENGTH;
-    return lea_answer_octets(param, self->tag, size);
+
+    const enum lea_reason reason = lea_gcm_check_tag_size(self, size);
+
+    return reason == LEA_R_NONE ? lea_answer_octets(param, self->tag, size) : reason;
 }
 
 static enum lea_reason set_tag(struct lea_gcm_context *self, const OSSL_PARAM *param)
@@ -148,6 +171,19 @@ static enum lea_reason set_tag(struct lea_gcm_context *self, const OSSL_PARAM *p
         return LEA_R_BAD_PARAMETER;
     memmove(self->tag, tag, param->data_size);
     self->tag_size = param->data_size;
+    self->has_made_tag = false;
+    return LEA_R_NONE;
+}
+
+static enum lea_reason set_min_tag_size(struct lea_gcm_context *self, const OSSL_PARAM *param)
+{
+    size_t size = 0;
+
+    if (!lea_param_read_number(param, &size))
+        return LEA_R_BAD_PARAMETER;
+    if (!lea_gcm_is_tag_size(size))
+        return LEA_R_BAD_TAG_LENGTH;
+    self->min_tag_size = size;
     return LEA_R_NONE;
 }
 
@@ -183,6 +219,8 @@ static enum lea_reason gcm_get_param(struct lea_context *context, enum lea_param
         return get_tag(self, param);
     case LEA_PARAM_TAG_LENGTH:
         return lea_answer_number(param, self->tag_size != 0 ? self->tag_size : LEA_GCM_TAG_SIZE);
+    case LEA_PARAM_MIN_TAG_LENGTH:
+        return lea_answer_number(param, self->min_tag_size);
     case LEA_PARAM_IV:
     case LEA_PARAM_UPDATED_IV:
         return get_iv(self, param);
@@ -205,6 +243,8 @@ static enum lea_reason gcm_set_param(struct lea_context *context, enum lea_param
     switch (id) {
     case LEA_PARAM_TAG:
         return set_tag(gcm_of(context), param);
+    case LEA_PARAM_MIN_TAG_LENGTH:
+        return set_min_tag_size(gcm_of(context), param);
     case LEA_PARAM_IV_LENGTH:
         return set_iv_size(gcm_of(context), param);
     case LEA_PARAM_PIPELINE_TAG:
@@ -222,6 +262,7 @@ static const OSSL_PARAM gcm_gettable[] = {
     LEA_AEAD_GETTABLE,
     LEA_BATCH_GETTABLE,
     LEA_DESCRIBE_PIPELINE_TAG,
+    LEA_DESCRIBE_SIZE(LEA_CIPHER_PARAM_MIN_TAG_LENGTH),
     LEA_DESCRIBE_OCTETS(OSSL_CIPHER_PARAM_AEAD_TLS1_GET_IV_GEN),
     LEA_DESCRIBE_UINT(LEA_CIPHER_PARAM_IV_GENERATED),
     OSSL_PARAM_END,
@@ -230,6 +271,7 @@ static const OSSL_PARAM gcm_gettable[] = {
 static const OSSL_PARAM gcm_settable[] = {
     LEA_AEAD_SETTABLE,
     LEA_DESCRIBE_PIPELINE_TAG,
+    LEA_DESCRIBE_SIZE(LEA_CIPHER_PARAM_MIN_TAG_LENGTH),
     LEA_DESCRIBE_OCTETS(OSSL_CIPHER_PARAM_AEAD_TLS1_SET_IV_INV),
     OSSL_PARAM_END,
 };
@@ -245,6 +287,8 @@ const struct lea_family lea_gcm_family = {
     .gettable = gcm_gettable,
     .settable = gcm_settable,
     .context_size = sizeof(struct lea_gcm_context),
+    .keeps_iv = true,
+    .set_defaults = gcm_set_defaults,
     .init = gcm_init,
     .update = gcm_update,
     .final = gcm_final,

@@ -28,8 +28,11 @@ struct lea_gcm_context {
     uint8_t iv[LEA_GCM_MAX_IV_SIZE]; /* common.iv_size bytes */
     uint8_t tag[LEA_GCM_TAG_SIZE];   /* the latest that was made or set */
     size_t tag_size;                 /* 0 until there is one */
+    size_t min_tag_size;
     enum lea_iv_state iv_state;
     bool iv_is_random;
+    bool began_encrypting; /* the message that is IN_USE */
+    bool has_made_tag;     /* for the latest message */
     struct lea_gcm_tls tls;
 };
 LEA_CHECK_CONTEXT(struct lea_gcm_context);
@@ -44,11 +47,27 @@ static inline bool lea_gcm_is_tag_size(size_t size)
     return size != 0 && size <= LEA_GCM_TAG_SIZE;
 }
 
-/* Begins a message under the context's key and IV. */
-static inline void lea_gcm_use_iv(struct lea_gcm_context *self)
+/* Whether a tag of this size may be given out, or may vouch for a message. */
+static inline enum lea_reason lea_gcm_check_tag_size(const struct lea_gcm_context *self,
+                                                     size_t size)
 {
+    if (!lea_gcm_is_tag_size(size))
+        return LEA_R_BAD_TAG_LENGTH;
+    return size < self->min_tag_size ? LEA_R_TAG_TOO_SHORT : LEA_R_NONE;
+}
+
+/* Begins a message under the context's key and IV. An IV that has been used may only decrypt. */
+static inline enum lea_reason lea_gcm_use_iv(struct lea_gcm_context *self)
+{
+    if (self->common.encrypting && self->common.iv_was_used)
+        return LEA_R_IV_SPENT;
     lea_gcm_start(&self->gcm, self->iv, self->common.iv_size);
     self->iv_state = LEA_IV_IS_IN_USE;
+    self->began_encrypting = self->common.encrypting;
+    self->has_made_tag = false;
+    self->common.iv_was_used = true;
+    self->common.lost_input = LEA_R_NONE;
+    return LEA_R_NONE;
 }
 
 #endif

@@ -7,12 +7,18 @@ struct gcm_batch {
     struct lea_batch common;
     struct lea_gcm_batch gcm;
     uint8_t tags[LEA_BATCH_MAX_MESSAGES][LEA_GCM_TAG_SIZE];
-    size_t tag_size; /* 0 until this batch's are made or set */
+    size_t tag_size;  /* 0 until this batch's are made or set */
+    bool aad_is_late; /* so the latest was refused, and the final must not seem to vouch for it */
 };
+
+static const struct lea_gcm_context *gcm_of(const struct lea_context *context)
+{
+    return (const struct lea_gcm_context *)context;
+}
 
 static const struct lea_gcm *keys_of(const struct lea_context *context)
 {
-    return &((const struct lea_gcm_context *)context)->gcm;
+    return &gcm_of(context)->gcm;
 }
 
 static enum lea_reason judge(const struct lea_context *context, size_t iv_size)
@@ -27,6 +33,7 @@ static void start(struct lea_context *context, const uint8_t *const *ivs, size_t
     struct gcm_batch *batch = lea_batch_of(context);
 
     batch->tag_size = 0;
+    batch->aad_is_late = false;
     lea_gcm_batch_start(&batch->gcm, keys_of(context), ivs, iv_size, count);
 }
 
@@ -34,8 +41,13 @@ static enum lea_reason update(struct lea_context *context, const struct lea_piec
 {
     struct gcm_batch *batch = lea_batch_of(context);
 
-    if (pieces->out == NULL)
-        return lea_reason_for(lea_gcm_batch_add_aad(&batch->gcm, keys_of(context), pieces));
+    if (pieces->out == NULL) {
+        const enum lea_reason reason =
+            lea_reason_for(lea_gcm_batch_add_aad(&batch->gcm, keys_of(context), pieces));
+
+        batch->aad_is_late = reason == LEA_R_AAD_AFTER_TEXT;
+        return reason;
+    }
     return lea_reason_for(
         lea_gcm_batch_crypt(&batch->gcm, keys_of(context), context->encrypting, pieces));
 }
@@ -45,6 +57,8 @@ static enum lea_reason final(struct lea_context *context, const struct lea_piece
 {
     struct gcm_batch *batch = lea_batch_of(context);
 
+    if (batch->aad_is_late)
+        return LEA_R_AAD_AFTER_TEXT;
     if (context->encrypting) {
         lea_gcm_batch_make_tags(&batch->gcm, keys_of(context), batch->tags, pieces->count);
         batch->tag_size = LEA_GCM_TAG_SIZE;
@@ -52,6 +66,8 @@ static enum lea_reason final(struct lea_context *context, const struct lea_piece
     }
     if (batch->tag_size == 0)
         return LEA_R_NO_TAG;
+    if (batch->tag_size < gcm_of(context)->min_tag_size)
+        return LEA_R_TAG_TOO_SHORT;
     *failed = lea_gcm_batch_verify_tags(&batch->gcm, keys_of(context), batch->tags, batch->tag_size,
                                         pieces->count);
     return *failed == 0 ? LEA_R_NONE : LEA_R_TAG_MISMATCH;
@@ -61,15 +77,18 @@ const struct lea_batch_family lea_gcm_batch_family = {
     sizeof(struct gcm_batch), judge, start, update, final,
 };
 
-static enum lea_reason find_tags(const struct gcm_batch *batch, const OSSL_PARAM *param,
+static enum lea_reason find_tags(const struct lea_context *context, const OSSL_PARAM *param,
                                  uint8_t *const **tags)
 {
+    const struct lea_batch *batch = lea_batch_of(context);
+    const enum lea_reason reason = lea_gcm_check_tag_size(gcm_of(context), param->data_size);
+
     if (param->data_type != OSSL_PARAM_OCTET_PTR || param->data == NULL)
         return LEA_R_BAD_PARAMETER;
-    if (!lea_gcm_is_tag_size(param->data_size))
-        return LEA_R_BAD_TAG_LENGTH;
+    if (reason != LEA_R_NONE)
+        return reason;
     memcpy(tags, param->data, sizeof *tags);
-    for (size_t i = 0; i < batch->common.count; i++)
+    for (size_t i = 0; i < batch->count; i++)
         if (*tags == NULL || (*tags)[i] == NULL)
             return LEA_R_NULL_BUFFER;
     return LEA_R_NONE;
@@ -91,7 +110,7 @@ enum lea_reason lea_gcm_get_batch_tags(struct lea_context *context, OSSL_PARAM *
 
     const struct gcm_batch *batch = lea_batch_of(context);
     uint8_t *const *tags = NULL;
-    const enum lea_reason reason = find_tags(batch, param, &tags);
+    const enum lea_reason reason = find_tags(context, param, &tags);
 
     if (reason != LEA_R_NONE)
         return reason;
@@ -110,7 +129,7 @@ enum lea_reason lea_gcm_set_batch_tags(struct lea_context *context, const OSSL_P
 
     struct gcm_batch *batch = lea_batch_of(context);
     uint8_t *const *tags = NULL;
-    const enum lea_reason reason = find_tags(batch, param, &tags);
+    const enum lea_reason reason = find_tags(context, param, &tags);
 
     if (reason != LEA_R_NONE)
         return reason;

@@ -2,6 +2,7 @@
 #include "modes/gcm_stream.h"
 
 #include "ciphers/settings.h"
+#include "modes/padded_key.h"
 
 /* An IV serves one stream. It waits for the first data, since the key may come after it. */
 enum stage {
@@ -14,12 +15,18 @@ struct stream_context {
     struct lea_context common;
     struct lea_gcm_stream stream;
     enum stage stage;
+    enum lea_reason key_verdict; /* on encrypting: the direction can change without a key */
 };
 LEA_CHECK_CONTEXT(struct stream_context);
 
 static struct stream_context *stream_of(struct lea_context *context)
 {
     return (struct stream_context *)context;
+}
+
+static enum lea_reason check_key(const struct stream_context *self)
+{
+    return self->common.encrypting ? self->key_verdict : LEA_R_NONE;
 }
 
 static enum lea_reason stream_init(struct lea_context *context, const uint8_t *key,
@@ -29,14 +36,17 @@ static enum lea_reason stream_init(struct lea_context *context, const uint8_t *k
     const struct lea_provider *provider = context->provider;
 
     (void)iv_size;
-    if (key != NULL)
-        lea_gcm_set_key(&self->stream.gcm, provider->backend, provider->ghash, key,
-                        context->key_size);
     if (iv != NULL)
         self->stage = WAITING;
     else if (self->stage == RUNNING)
         self->stage = SPENT;
-    return LEA_R_NONE;
+    if (key != NULL) {
+        self->key_verdict =
+            lea_key_looks_padded(key, context->key_size) ? LEA_R_KEY_ZERO_HALF : LEA_R_NONE;
+        lea_gcm_set_key(&self->stream.gcm, provider->backend, provider->ghash, key,
+                        context->key_size);
+    }
+    return check_key(self);
 }
 
 static enum lea_reason enter_stream(struct stream_context *self)
@@ -45,6 +55,8 @@ static enum lea_reason enter_stream(struct stream_context *self)
         return LEA_R_NO_IV;
     if (self->stage == SPENT)
         return LEA_R_IV_SPENT;
+    if (check_key(self) != LEA_R_NONE)
+        return check_key(self);
     if (self->stage == WAITING)
         lea_gcm_stream_start(&self->stream, self->common.encrypting, self->common.iv);
     self->stage = RUNNING;

@@ -25,6 +25,8 @@ static enum lea_reason set_fixed_iv(struct lea_gcm_context *self, const uint8_t 
     if (draw && lea_random_bytes(self->iv + size, iv_size - size) != LEA_R_NONE)
         return LEA_R_NO_RANDOMNESS;
     memmove(self->iv, fixed, size);
+    /* A receiver's explicit part is whatever was there, and so is unfit to encrypt with. */
+    self->common.iv_was_used = size < iv_size && !draw;
     self->iv_is_random = draw;
     self->iv_state = LEA_IV_IS_WAITING;
     self->tls.has_fixed_iv = true;
@@ -44,14 +46,17 @@ static enum lea_reason check_explicit_iv(const struct lea_gcm_context *self, siz
 /* Begins a message, gives the end of its IV to the sender, and counts on to the next IV. */
 static enum lea_reason send_explicit_iv(struct lea_gcm_context *self, uint8_t *out, size_t size)
 {
-    const enum lea_reason reason = check_explicit_iv(self, EXPLICIT_SIZE);
+    enum lea_reason reason = check_explicit_iv(self, EXPLICIT_SIZE);
     uint8_t *end = self->iv + self->common.iv_size;
 
+    if (reason == LEA_R_NONE)
+        reason = lea_gcm_use_iv(self);
     if (reason != LEA_R_NONE)
         return reason;
-    lea_gcm_use_iv(self);
     memcpy(out, end - size, size);
     lea_store_be64(end - EXPLICIT_SIZE, lea_load_be64(end - EXPLICIT_SIZE) + 1);
+    /* If this context is the receiver, the next IV is its peer's to use. */
+    self->common.iv_was_used = !self->common.encrypting;
     return LEA_R_NONE;
 }
 
@@ -66,8 +71,7 @@ static enum lea_reason receive_explicit_iv(struct lea_gcm_context *self, const u
     if (self->common.encrypting)
         return LEA_R_TLS_IV_NOT_WANTED;
     memmove(self->iv + self->common.iv_size - size, in, size);
-    lea_gcm_use_iv(self);
-    return LEA_R_NONE;
+    return lea_gcm_use_iv(self);
 }
 
 enum lea_reason lea_gcm_tls_set_param(struct lea_gcm_context *self, enum lea_param_id id,

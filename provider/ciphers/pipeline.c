@@ -64,13 +64,24 @@ int lea_pipeline_decrypt_init(void *cctx, const unsigned char *key, size_t keyle
 }
 
 /*
+ * libcrypto refuses an init of more than 32 messages without telling us. So a call after a batch's
+ * end belongs to another batch, which the results of the last one must not vouch for.
+ */
+static enum lea_reason refuse_without_batch(struct lea_context *context)
+{
+    if (context->batching == LEA_BATCH_HAS_ENDED)
+        context->batching = LEA_BATCH_IS_ABANDONED;
+    return LEA_R_NO_BATCH;
+}
+
+/*
  * When a used context is given a cipher again, libcrypto resets it after noting the count. The init
  * still gets the true count, but each later call gets 0. So a count of 0 becomes the batch's.
  */
-static enum lea_reason check_arrays(const struct lea_context *context, struct lea_pieces *pieces)
+static enum lea_reason check_arrays(struct lea_context *context, struct lea_pieces *pieces)
 {
     if (context->batching != LEA_BATCH_IS_OPEN)
-        return LEA_R_NO_BATCH;
+        return refuse_without_batch(context);
 
     const size_t count = ((const struct lea_batch *)lea_batch_of(context))->count;
 
@@ -170,7 +181,11 @@ enum lea_reason lea_get_batch_param(struct lea_context *context, enum lea_param_
 {
     if (id != LEA_PARAM_PIPELINE_FAILURES)
         return lea_get_common_param(context, id, param);
-    if (!lea_has_batch(context))
-        return LEA_R_NO_BATCH;
-    return lea_answer_number(param, ((const struct lea_batch *)lea_batch_of(context))->failed);
+    if (context->batching == LEA_BATCH_IS_OPEN || context->batching == LEA_BATCH_HAS_ENDED)
+        return lea_answer_number(param, ((const struct lea_batch *)lea_batch_of(context))->failed);
+
+    /* Even a caller who ignores the failure must not read 0, which means "use the plaintext". */
+    const enum lea_reason reason = lea_answer_number(param, UINT32_MAX);
+
+    return context->batching == LEA_BATCH_IS_ABANDONED ? reason : LEA_R_NO_BATCH;
 }

@@ -54,11 +54,6 @@ struct lea_batch_family {
                              lea_message_set *failed);
 };
 
-static inline bool lea_has_batch(const struct lea_context *context)
-{
-    return context->batching == LEA_BATCH_IS_OPEN || context->batching == LEA_BATCH_HAS_ENDED;
-}
-
 static inline void *lea_batch_of(const struct lea_context *context)
 {
     return context->annex->contents;

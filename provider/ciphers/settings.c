@@ -9,6 +9,7 @@
 static const char *const param_keys[LEA_PARAM_UNKNOWN] = {
     [LEA_PARAM_IV_LENGTH] = OSSL_CIPHER_PARAM_IVLEN,
     [LEA_PARAM_PADDING] = OSSL_CIPHER_PARAM_PADDING,
+    [LEA_PARAM_MIN_TAG_LENGTH] = LEA_CIPHER_PARAM_MIN_TAG_LENGTH,
     [LEA_PARAM_TAG] = OSSL_CIPHER_PARAM_AEAD_TAG,
     [LEA_PARAM_KEY_LENGTH] = OSSL_CIPHER_PARAM_KEYLEN,
     [LEA_PARAM_TAG_LENGTH] = OSSL_CIPHER_PARAM_AEAD_TAGLEN,
@@ -200,12 +201,15 @@ enum lea_reason lea_set_common_param(struct lea_context *context, enum lea_param
         return lea_param_read_number(param, &value) && value < LEA_BLOCK_SIZE
                    ? context->family->resume(context, value)
                    : LEA_R_BAD_PARAMETER;
-    if (id != LEA_PARAM_PADDING && id != LEA_PARAM_KEY_LENGTH && id != LEA_PARAM_TLS_VERSION)
+    if (id != LEA_PARAM_PADDING && id != LEA_PARAM_KEY_LENGTH && id != LEA_PARAM_IV_LENGTH &&
+        id != LEA_PARAM_TLS_VERSION)
         return LEA_R_NONE;
     if (!lea_param_read_number(param, &value))
         return LEA_R_BAD_PARAMETER;
     if (id == LEA_PARAM_KEY_LENGTH)
         return value == context->key_size ? LEA_R_NONE : LEA_R_BAD_KEY_LENGTH;
+    if (id == LEA_PARAM_IV_LENGTH)
+        return value == context->iv_size ? LEA_R_NONE : LEA_R_BAD_IV_LENGTH;
     /* It makes AES add or strip a record's padding and MAC. AEADs have neither. */
     if (id == LEA_PARAM_TLS_VERSION)
         return value == 0 || context->family->aead ? LEA_R_NONE : LEA_R_NO_TLS_RECORDS;

@@ -14,10 +14,11 @@ int lea_cipher_get_params(const struct lea_family *family, size_t key_bits, OSSL
 
 /* The parameters of a struct lea_context. As is OpenSSL's rule, unknown ones are ignored. */
 #define LEA_COMMON_SETTABLE                                                                        \
-    LEA_DESCRIBE_UINT(OSSL_CIPHER_PARAM_PADDING), LEA_DESCRIBE_SIZE(OSSL_CIPHER_PARAM_KEYLEN)
+    LEA_DESCRIBE_UINT(OSSL_CIPHER_PARAM_PADDING), LEA_DESCRIBE_SIZE(OSSL_CIPHER_PARAM_KEYLEN),     \
+        LEA_DESCRIBE_SIZE(OSSL_CIPHER_PARAM_IVLEN)
 #define LEA_COMMON_GETTABLE                                                                        \
-    LEA_COMMON_SETTABLE, LEA_DESCRIBE_SIZE(OSSL_CIPHER_PARAM_IVLEN),                               \
-        LEA_DESCRIBE_UINT(OSSL_CIPHER_PARAM_NUM), LEA_DESCRIBE_OCTETS(OSSL_CIPHER_PARAM_IV),       \
+    LEA_COMMON_SETTABLE, LEA_DESCRIBE_UINT(OSSL_CIPHER_PARAM_NUM),                                 \
+        LEA_DESCRIBE_OCTETS(OSSL_CIPHER_PARAM_IV),                                                 \
         LEA_DESCRIBE_OCTETS(OSSL_CIPHER_PARAM_UPDATED_IV)
 extern const OSSL_PARAM lea_common_gettable[];
 extern const OSSL_PARAM lea_common_settable[];

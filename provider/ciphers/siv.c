@@ -21,8 +21,7 @@ struct siv_context {
     uint8_t tag[LEA_SIV_TAG_SIZE]; /* the one made, if SEALED, or else the one to expect */
     enum stage stage;
     bool expects_tag;
-    bool repeats;      /* for `openssl speed`: each update is a message */
-    bool refused_text; /* which the final must not seem to vouch for */
+    bool repeats; /* for `openssl speed`: each update is a message */
 };
 LEA_CHECK_CONTEXT(struct siv_context);
 
@@ -41,13 +40,15 @@ static enum lea_reason siv_init(struct lea_context *context, const uint8_t *key,
         lea_siv_set_key(&self->siv, context->provider->backend, key, context->key_size);
     lea_siv_start(&self->siv);
     self->stage = OPEN_TO_AAD;
-    self->refused_text = false;
+    context->lost_input = LEA_R_NONE;
     return LEA_R_NONE;
 }
 
 static enum lea_reason take_text(struct siv_context *self, uint8_t *out, const uint8_t *in,
                                  size_t size)
 {
+    if (self->common.lost_input != LEA_R_NONE)
+        return self->common.lost_input;
     if (!self->common.encrypting && !self->expects_tag)
         return LEA_R_SIV_NO_TAG;
 
@@ -55,10 +56,10 @@ static enum lea_reason take_text(struct siv_context *self, uint8_t *out, const u
                                        ? lea_siv_seal(&self->siv, out, in, size, self->tag)
                                        : lea_siv_open(&self->siv, out, in, size, self->tag);
 
-    if (status == LEA_OK || status == LEA_TAG_MISMATCH) {
-        self->stage = self->common.encrypting ? SEALED : status == LEA_OK ? OPENED : FORGED;
-        self->expects_tag = self->repeats && !self->common.encrypting;
-    }
+    if (status == LEA_SIV_TOO_MUCH)
+        return lea_lose_input(&self->common, LEA_R_SIV_TOO_MUCH);
+    self->stage = self->common.encrypting ? SEALED : status == LEA_OK ? OPENED : FORGED;
+    self->expects_tag = self->repeats && !self->common.encrypting;
     return lea_reason_for(status);
 }
 
@@ -74,7 +75,7 @@ static enum lea_reason siv_final(struct lea_context *context, uint8_t *out, size
         return take_text(self, NULL, NULL, 0);
     if (self->stage == FORGED)
         return LEA_R_TAG_MISMATCH;
-    return self->refused_text ? LEA_R_SIV_OUT_OF_ORDER : LEA_R_NONE;
+    return context->lost_input;
 }
 
 /* As with AES, NULL input asks for the final, even in an update. */
@@ -85,13 +86,13 @@ static enum lea_reason siv_update(struct lea_context *context, uint8_t *out, siz
 
     if (in == NULL)
         return siv_final(context, out, written, capacity);
-    if (self->stage != OPEN_TO_AAD && !self->repeats) {
-        self->refused_text = self->refused_text || out != NULL;
-        return LEA_R_SIV_OUT_OF_ORDER;
+    if (self->stage != OPEN_TO_AAD && !self->repeats)
+        return lea_lose_input(context, LEA_R_SIV_OUT_OF_ORDER);
+    if (out == NULL) {
+        const enum lea_reason reason = lea_reason_for(lea_siv_add_aad(&self->siv, in, size));
+
+        return lea_count_output(lea_lose_input(context, reason), written, size);
     }
-    if (out == NULL)
-        return lea_count_output(lea_reason_for(lea_siv_add_aad(&self->siv, in, size)), written,
-                                size);
     return lea_count_output(take_text(self, out, in, size), written, size);
 }
 

@@ -6,7 +6,8 @@
 struct wrap_context {
     struct lea_context common;
     struct lea_wrap wrap;
-    enum lea_reason verdict; /* of the update, for a final that follows a failure */
+    enum lea_reason
+        verdict; /* for the final: a key that never came is an empty one, and too short */
     bool is_done;
 };
 LEA_CHECK_CONTEXT(struct wrap_context);
@@ -26,7 +27,7 @@ static enum lea_reason wrap_init(struct lea_context *context, const uint8_t *key
         lea_set_key(&self->wrap.key, key, context->key_size);
     self->wrap.backend = context->provider->backend;
     self->wrap.pads = context->iv_size != LEA_SEMIBLOCK_SIZE;
-    self->verdict = LEA_R_NONE;
+    self->verdict = LEA_R_WRAP_BAD_LENGTH;
     self->is_done = false;
     return LEA_R_NONE;
 }
@@ -38,21 +39,25 @@ static enum lea_reason wrap_update(struct lea_context *context, uint8_t *out, si
     const uint8_t *check = context->has_iv ? context->iv : NULL;
     const size_t needed = lea_wrap_output_size(self->wrap.pads, context->encrypting, size);
 
-    if (size == 0)
+    /* An unwrapping's update is its verdict, so only a wrapping may begin with an empty one. */
+    if (size == 0 && (self->is_done || context->encrypting))
         return LEA_R_NONE;
+    /* As from OpenSSL 4.0. `enc` would otherwise write pieces that it can't read back. */
+    if (self->is_done && out != NULL) {
+        self->verdict = LEA_R_WRAP_SECOND_UPDATE;
+        return self->verdict;
+    }
     if (needed == 0)
         return LEA_R_WRAP_BAD_LENGTH;
     if (out == NULL)
         return lea_count_output(LEA_R_NONE, written, needed);
-    /* As from OpenSSL 4.0. `enc` would otherwise write pieces that it can't read back. */
-    if (self->is_done)
-        return LEA_R_WRAP_SECOND_UPDATE;
     /* EVP states one semiblock more than the input, but its manual has the caller give two. */
     if (needed > capacity && capacity != size + LEA_SEMIBLOCK_SIZE)
         return LEA_R_OUTPUT_TOO_SMALL;
     self->is_done = true;
     if (context->encrypting) {
         lea_wrap_key(&self->wrap, check, out, in, size);
+        self->verdict = LEA_R_NONE;
         return lea_count_output(LEA_R_NONE, written, needed);
     }
     self->verdict = lea_reason_for(lea_unwrap_key(&self->wrap, check, out, written, in, size));

@@ -24,11 +24,11 @@ DECRYPTABLE = [cipher for cipher in CIPHERS if not cipher.endswith(("CCM", "SIV"
         pytest.param(["-multi", 2], ["LEA-128-CTR", "LEA-256-XTS", "LEA-128-GCM"], id="multi"),
     ],
 )
-def test_speed_runs(each_openssl, options, ciphers):
+def test_speed_runs(each_openssl_and_early, options, ciphers):
     def run(cipher):
         brief = ["-elapsed", "-seconds", 1, "-bytes", 1024]
         command = ["speed", "-provider", "lea", *brief, *options, "-evp", cipher.lower()]
-        return each_openssl.openssl(*command, text=True)
+        return each_openssl_and_early.openssl(*command, text=True)
 
     # Each run lasts a second by the clock, so together they take little more.
     with ThreadPoolExecutor(len(ciphers)) as pool:
@@ -39,4 +39,6 @@ def test_speed_runs(each_openssl, options, ciphers):
         assert name.upper() in (cipher, "EVP"), result.stdout
         assert float(rate.removesuffix("k")) > 0, result.stdout
         # `speed` counts failed updates as work, but it prints the error queue when it ends.
-        assert not re.search("error|fail", result.stderr, re.IGNORECASE), (cipher, result.stderr)
+        # Early releases end a GCM decryption, after its work, with no tag or a made-up one.
+        errors = re.sub(".*lea_cipher_final:tag (not set|mismatch).*", "", result.stderr)
+        assert not re.search("error|fail", errors, re.IGNORECASE), (cipher, result.stderr)

@@ -7,6 +7,8 @@ from dataclasses import replace
 import pytest
 
 from support.backends import chosen_backend
+from support.modes import TABLE
+from support.refusals import REFUSALS
 from support.target import ROOT, Installation
 from support.tools import missing, need
 
@@ -128,6 +130,15 @@ def applies(cell, mode):
     if cell.startswith("All"):
         return mode not in cell.removeprefix("All but ").split(", ")
     return mode in cell.split(", ")
+
+
+def test_the_deliberate_refusals_are_those_that_the_tests_know():
+    modes = [mode for mode in TABLE if not mode.endswith("STREAM")]  # AES has no such ciphers
+    documented = [
+        ({mode for mode in modes if applies(cell, mode)}, call)
+        for cell, call in rows("EVP_CIPHER-LEA.md", "Calls that only LEA refuses")
+    ]
+    assert documented == [(set(each.modes), each.call) for each in REFUSALS.values()]
 
 
 def test_every_back_end_and_provider_parameter_is_listed():

@@ -10,7 +10,18 @@ from dataclasses import replace
 import pytest
 
 from support.batches import MAX_MESSAGES, Batch, Fault, Piece
-from support.ciphers import ALL_CIPHERS, BLOCK, KEY_BITS, TAG_SIZE, Cipher, sample, split, xor
+from support.ciphers import (
+    ALL_CIPHERS,
+    BLOCK,
+    KEY_BITS,
+    MIN_TAG_SIZE,
+    TAG_SIZE,
+    Cipher,
+    min_tag_length,
+    sample,
+    split,
+    xor,
+)
 from support.evp import (
     APART,
     CANARY,
@@ -283,6 +294,11 @@ def test_short_tags(any_evp, oracle):
         tags = [tag[:size] for tag in messages.tags]
         batch = messages.start(any_evp, ENCRYPT)
         messages.finish(batch, ENCRYPT)
+        if size < MIN_TAG_SIZE:
+            assert_refused(batch.get_tags(size), "too short to be safe")
+            assert_refused(messages.begin(batch, DECRYPT).set_tags(tags), "too short to be safe")
+            messages.finish(messages.begin(batch, ENCRYPT), ENCRYPT)
+            batch.set(min_tag_length(size)).check()
         assert batch.get_tags(size).check() == b"".join(tags)
         messages.begin(batch, DECRYPT).set_tags([tags[0], flipped(tags[1], -1), tags[2]]).check()
         batch.update(messages.sealed).check()
@@ -432,7 +448,7 @@ def test_a_context_serves_batch_after_batch(any_evp, oracle, kind, with_cipher):
 @each_mode
 @each_direction
 def test_every_order_of_calls(any_evp, oracle, kind, direction):
-    """A call succeeds just where a model says so, and a refused one changes nothing."""
+    """A call succeeds just where a model says so, and a refused one leaves an open batch alone."""
     messages = Messages(oracle, kind, [20, 3])
     is_gcm, opening = kind == "GCM", direction == DECRYPT
     calls = ["key", "ivs", "update", "final", *(["set tags", "get tags"] if is_gcm else [])]
@@ -450,6 +466,7 @@ def test_every_order_of_calls(any_evp, oracle, kind, direction):
                 outputs = batch.update([b"", b""] if updates else messages.inputs(direction))
                 assert outputs.reply.ok == (state == "open"), order
                 updates += [outputs.texts] * outputs.reply.ok
+                state = "abandoned" if state == "ended" else state
             elif call == "final":
                 outputs = batch.final()
                 can_end = state == "open" and (has_tags or not (is_gcm and opening))
@@ -457,7 +474,7 @@ def test_every_order_of_calls(any_evp, oracle, kind, direction):
                 assert outputs.reply.ok == (can_end and is_whole), order
                 if can_end and updates:
                     assert joined(*updates, outputs.texts) == messages.outputs(direction), order
-                state = "ended" if can_end else state
+                state = "ended" if can_end else "abandoned" if state == "ended" else state
             elif call == "set tags":
                 has_tags = batch.set_tags(messages.tags).ok
                 assert has_tags == (state == "open" and opening), order
@@ -467,6 +484,36 @@ def test_every_order_of_calls(any_evp, oracle, kind, direction):
                 assert not (reply.ok and updates) or reply.check() == b"".join(messages.tags)
         assert batch.get(Param.integer("pipeline-failures")).ok == (state != "keyed"), order
         batch.free()
+
+
+@each_mode
+@each_direction
+@pytest.mark.parametrize("calls", [["update"], ["final"], ["update", "final"]], ids="+".join)
+def test_a_good_batch_does_not_vouch_for_a_refused_one(any_evp, oracle, kind, direction, calls):
+    """libcrypto refuses 33 messages without calling the provider."""
+    messages = Messages(oracle, kind, [5, 50])
+    batch = messages.start(any_evp, direction)
+    messages.finish(batch, direction)
+    assert batch.failures() == []
+    assert not batch.init(None, [messages.ivs[0]] * (MAX_MESSAGES + 1), direction).ok
+    for call in calls:
+        assert_refused(batch.step(call, [Piece(b"", 16)] * batch.count).reply, "no batch is open")
+    assert batch.get(Param.integer("pipeline-failures")).buffer[:4] == b"\xff" * 4
+    batch.count = 2
+    assert kind != "GCM" or not batch.get_tags().ok
+    messages.finish(messages.begin(batch, direction), direction)
+
+
+@each_direction
+def test_the_final_fails_after_aad_that_came_too_late(any_evp, oracle, direction):
+    messages = Messages(oracle, "GCM", [5, 50])
+    batch = messages.start(any_evp, direction)
+    batch.update(messages.inputs(direction)).check()
+    assert_refused(batch.aad([b"", b"late"]).reply, "AAD must come before")
+    if direction == DECRYPT:
+        batch.set_tags(messages.tags).check()
+    assert_refused(batch.final().reply, "AAD must come before")
+    assert batch.failures() == [0, 1]
 
 
 @each_mode

@@ -156,3 +156,22 @@ def test_the_most_ivs(evp, oracle):
     context = start(evp, BLOCK, ivs)
     assert_refused(context.set(unit_ivs(ivs + bytes(BLOCK))), "1 to 65536")
     assert context.finish(bytes(len(ivs))) == oracle.encrypt("ECB", KEYED.key, None, ivs)
+
+
+@pytest.mark.parametrize("rewound_first", [False, True])
+def test_an_init_with_an_iv_does_not_go_back_to_used_ivs(evp, oracle, rewound_first):
+    ivs, text, sealed = case(oracle, 32, 2)
+    context = start(evp, 32, ivs)
+    context.init(iv=KEYED.iv).check()  # they are still unused
+    assert context.update(text[:32]).check() == sealed[:32]
+    if rewound_first:
+        context.init().check()
+    context.init(iv=sample(BLOCK)).check()
+    assert_refused(context.update(text[32:]), "unused IVs")
+    context.init(None, sample(BLOCK), ENCRYPT, unit_ivs(ivs[BLOCK:])).check()
+    assert context.update(text[32:]).check() == sealed[32:]
+
+    context = start(evp, 32, ivs, direction=DECRYPT)
+    for _ in range(2):
+        assert context.update(sealed).check() == text
+        context.init(iv=sample(BLOCK)).check()

@@ -142,11 +142,11 @@ def test_final_fails_without_a_whole_padded_block(evp, keyed):
 
 
 @in_modes(*FEEDBACK_MODES)
-def test_init_without_an_iv_rewinds_feedback(evp, keyed, ciphertext):
-    context = keyed.start(evp)
-    context.update(TEXT[:37]).check()
+def test_init_without_an_iv_rewinds_feedback_to_decrypt(evp, keyed, ciphertext):
+    context = keyed.start(evp, DECRYPT)
+    context.update(ciphertext[:37]).check()
     context.init().check()
-    assert context.finish(TEXT) == ciphertext
+    assert context.finish(ciphertext) == TEXT
 
 
 @in_modes(*FEEDBACK_MODES)
@@ -186,10 +186,10 @@ def test_ctr_exposes_its_position(evp, keyed):
 @in_modes("CTR")
 @pytest.mark.parametrize("algorithm", ["LEA"])  # AES refuses this in OpenSSL's current releases
 def test_ctr_position_can_be_set(evp, keyed, ciphertext):
-    context = keyed.start(evp)
-    context.update(TEXT[:21]).check()
+    context = keyed.start(evp, DECRYPT)
+    context.update(ciphertext[:21]).check()
     context.set(Param.integer("num", 2)).check()
-    assert context.finish(TEXT[18:]) == ciphertext[18:]
+    assert context.finish(ciphertext[18:]) == TEXT[18:]
 
 
 @in_modes("CTR")

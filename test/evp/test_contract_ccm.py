@@ -83,11 +83,12 @@ def test_a_long_nonce_limits_the_text(evp, oracle):
 
 
 def test_defaults(evp, keyed):
-    context = evp.start(keyed.cipher.name, keyed.key, keyed.iv)
+    sealed = replace(keyed, iv=keyed.iv[:7], aad=b"", tag_size=12).encrypt(evp, TEXT)
+    context = evp.start(keyed.cipher.name, keyed.key, keyed.iv, DECRYPT)
     assert context.get(Param.integer("ivlen")).number() == 7
     assert context.get(Param.integer("taglen")).number() == 12
-    sealed = context.finish(TEXT) + context.get_tag(12).check()
-    assert sealed == replace(keyed, iv=keyed.iv[:7], aad=b"", tag_size=12).encrypt(evp, TEXT)
+    context.set_tag(sealed[-12:]).check()
+    assert context.update(sealed[:-12]).check() == TEXT
 
 
 def test_bad_sizes_are_refused(evp, keyed):

@@ -39,7 +39,7 @@ def test_tag_is_read_only_after_an_encrypting_final(evp, keyed, sealed):
     context.update(TEXT).check()
     assert not context.get_tag().ok
     context.final().check()
-    for size in range(1, TAG_SIZE + 1):
+    for size in range(12, TAG_SIZE + 1):
         assert context.get_tag(size).check() == tag[:size]
     assert not context.get_tag(0).ok
     assert not context.get_tag(TAG_SIZE + 1).ok
@@ -61,8 +61,8 @@ def test_tag_is_set_only_for_decryption(evp, keyed, sealed):
 
     after_data = keyed.start(evp, DECRYPT)
     assert after_data.update(ciphertext).check() == TEXT
-    after_data.set_tag(tag[:1]).check()
-    assert after_data.get(Param.integer("taglen")).number() == 1
+    after_data.set_tag(tag[:12]).check()
+    assert after_data.get(Param.integer("taglen")).number() == 12
     after_data.final().check()
 
 

@@ -1,4 +1,7 @@
-"""Seeded random call sequences give the same successes, failures and lengths on LEA as on AES."""
+"""
+Seeded random call sequences give the same successes, failures and lengths on LEA as on AES, except
+where LEA refuses on purpose. test_refusals.py has a case for each such refusal.
+"""
 
 import random
 from dataclasses import replace
@@ -8,6 +11,7 @@ import pytest
 
 from support.ciphers import BLOCK, CTS, MODES, Cipher, need_settled_aes
 from support.evp import APART, DECRYPT, ENCRYPT, NO_OUTPUT, SAME_DIRECTION, Param
+from support.refusals import is_deliberate
 
 STEPS = 14
 LENGTHS = [0, 1, 5, 11, 15, 16, 16, 16, 17, 31, 32, 32, 48, 100]
@@ -106,6 +110,7 @@ class Player:
 
     def play(self, name, *args):
         reply = getattr(self, name)(*args)
+        self.reasons = reply.reasons
         self.met_wrong_tag = any("tag mismatch" in reason for reason in reply.reasons)
         return f"length {reply.length}" if reply.ok else "failure"
 
@@ -139,7 +144,7 @@ def random_call(generator, mode):
 def play_ccm_message(player, choices, only_final):
     """
     One message, with steps left out or given a wrong length. Each step comes at most once, and
-    none follows a failure of the text: there AES is left in a state that gives wrong results.
+    none follows a failure of the AAD or the text: there AES goes on, and gives wrong results.
     """
     generator, context = random.Random(choices), player.context
     length, aad = generator.choice(LENGTHS), IV[: generator.choice(LENGTHS)]
@@ -158,10 +163,11 @@ def play_ccm_message(player, choices, only_final):
         "wrong tag size": lambda: context.get_tag(16),
         "get tag": lambda: context.get_tag(12),
     }
+    context.set_iv_length(len(message.iv)).check()
     for name in [name for name in steps if generator.random() < 0.9]:
         reply = steps[name]()
         yield name, reply.ok, reply.length if reply.ok else None
-        if name == "text" and not reply.ok:
+        if name in ("aad", "text") and not reply.ok:
             return
 
 
@@ -201,7 +207,10 @@ def test_same_outcomes_as_aes(evp, mode, seeds):
         calls += [random_call(generator, mode) for _ in range(STEPS)]
         for step, call in enumerate(calls):
             expected = aes.play(*call)
-            assert lea.play(*call) == expected, f"seed {seed}: {calls[: step + 1]}"
+            outcome = lea.play(*call)
+            if outcome != expected and is_deliberate(mode, lea.reasons, lea.direction):
+                break
+            assert outcome == expected, f"seed {seed}: {calls[: step + 1]}"
             seen.add((call[0], expected == "failure"))
             if lea.met_wrong_tag:  # LEA ends the message there, while AES carries on
                 break

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from support.evp import APART, DECRYPT, ENCRYPT, Context, Control, Evp, Layout
+from support.evp import APART, DECRYPT, ENCRYPT, Context, Control, Evp, Layout, Param
 from support.modes import BLOCK as BLOCK
 from support.modes import CTS as CTS
 from support.modes import GCM_STREAM as GCM_STREAM
@@ -19,6 +19,7 @@ from support.modes import TABLE, Mode
 from support.target import Target
 
 TAG_SIZE = 16
+MIN_TAG_SIZE = 12  # GCM's, by default
 FEEDBACK_MODES = ("CFB", "CFB8", "OFB")
 MODES = tuple(name for name, mode in TABLE.items() if mode.plain)
 XTS_UNIT_LIMIT = 16 << 20
@@ -72,6 +73,10 @@ def need_settled_aes(target: Target) -> None:
         pytest.skip("the AES of this early OpenSSL is no reference")
 
 
+def min_tag_length(size: int) -> Param:
+    return Param.integer("min-tag-length", size, size=8)
+
+
 def sample(length: int, seed: str = "") -> bytes:
     """Arbitrary bytes, always the same for a length and a seed."""
     return hashlib.shake_128(f"{length} {seed}".encode()).digest(length)
@@ -107,6 +112,8 @@ class Keyed:
             if is_ccm:
                 context.control(Control.SET_TAG, self.tag_size).check()
             context.init(self.key, self.iv).check()
+        if self.cipher.mode == "GCM" and self.tag_size < MIN_TAG_SIZE:
+            context.set(min_tag_length(self.tag_size)).check()
         if self.cipher.pads and not self.padding:
             context.set_padding(False).check()
         if self.aad and not is_ccm:

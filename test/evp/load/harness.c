@@ -53,7 +53,10 @@ static bool crypt_message(const EVP_CIPHER *cipher, bool encrypting, struct mess
     int rest = 0;
     const bool done =
         original != NULL && copy != NULL &&
-        EVP_CipherInit_ex2(original, cipher, test_key, test_iv, encrypting, NULL) &&
+        EVP_CipherInit_ex2(original, cipher, NULL, NULL, encrypting, NULL) &&
+        EVP_CIPHER_CTX_ctrl(original, EVP_CTRL_AEAD_SET_IVLEN, EVP_CIPHER_get_iv_length(cipher),
+                            NULL) > 0 &&
+        EVP_CipherInit_ex2(original, NULL, test_key, test_iv, encrypting, NULL) &&
         (!aead || encrypting ||
          EVP_CIPHER_CTX_ctrl(original, EVP_CTRL_AEAD_SET_TAG,
                              EVP_CIPHER_CTX_get_tag_length(original), message->tag) > 0) &&
