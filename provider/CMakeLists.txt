@@ -38,6 +38,7 @@ add_library(${module} MODULE
   host/command_line.c
   host/config_file.c
   host/default_provider.c
+  host/enc_guard.c
   host/legacy_names.c
   host/libcrypto.c
   host/name_table.c

@@ -39,6 +39,8 @@ struct lea_provider {
     void (*before_query)(struct lea_provider *provider); /* or NULL */
     size_t min_tag_size;                                 /* a new GCM context's */
     bool is_openssl_speed;                               /* so nothing that is encrypted is kept */
+    /* NULL, or asked at each query for ciphers. True withholds them, with the reason queued. */
+    bool (*refuse_ciphers)(const struct lea_provider *provider);
     char build_info[256];
 };
 

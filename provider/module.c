@@ -1,6 +1,7 @@
 /* The module's one export: the provider, with what the host layer adds to it. */
 #include "algorithms.h"
 #include "host/default_provider.h"
+#include "host/enc_guard.h"
 #include "host/legacy_names.h"
 #include "host/os.h"
 #include "instance.h"
@@ -21,6 +22,7 @@ __attribute__((visibility("default"))) int OSSL_provider_init(const OSSL_CORE_HA
     if (lea_host_is_openssl_enc())
         provider->ciphers = lea_ciphers_for_enc;
     provider->is_openssl_speed = lea_os_command().subcommand == LEA_SUBCOMMAND_SPEED;
+    lea_host_guard_enc(provider);
     lea_host_offer_legacy_names(provider, in);
     return 1;
 }

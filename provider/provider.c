@@ -70,6 +70,10 @@ static const OSSL_ALGORITHM *query_operation(void *instance, int operation, int 
     /* This queues no error: OpenSSL asks here whenever any provider's cipher is wanted. */
     if (lea_failed_test(provider) != NULL)
         return NULL;
+    if (operation == OSSL_OP_CIPHER && provider->refuse_ciphers != NULL) {
+        *no_cache = 1; /* so that every fetch asks, and gets the reason */
+        return provider->refuse_ciphers(provider) ? NULL : provider->ciphers;
+    }
     if (operation == OSSL_OP_SKEYMGMT)
         return provider->key_managers;
     return operation == OSSL_OP_CIPHER ? provider->ciphers : NULL;
@@ -204,6 +208,7 @@ int lea_provider_init(const OSSL_CORE_HANDLE *handle, const OSSL_DISPATCH *in,
     atomic_init(&provider->legacy_names, "off: the static provider has none");
     provider->before_query = NULL;
     provider->is_openssl_speed = false;
+    provider->refuse_ciphers = NULL;
     choose_kernels(provider);
     read_min_tag_size(provider);
     test_at_load(provider);

@@ -20,24 +20,29 @@ static bool argument_goes_on(const struct splitter *line)
     return *line->next != '\0' && (line->quoted || (*line->next != ' ' && *line->next != '\t'));
 }
 
-/* The second byte of a pair can look like a letter or a backslash, so the two become one '?'. */
-static char take_character(struct splitter *line)
+/* Returns the next character's size in bytes. The second of two can look like a backslash. */
+static size_t character_size(const struct splitter *line)
 {
-    const char first = *line->next++;
+    return line->next[1] != '\0' && line->leads_pair(line->next[0]) ? 2 : 1;
+}
 
-    if (*line->next == '\0' || !line->leads_pair(first))
-        return first;
-    line->next++;
-    return '?';
+static void feed_unchanged(struct splitter *line, size_t size)
+{
+    lea_command_parser_feed(line->parser, line->next, size);
+    line->next += size;
 }
 
 /* In the program's name a backslash escapes nothing. */
 static void feed_program(struct splitter *line)
 {
     while (argument_goes_on(line)) {
-        const char character = take_character(line);
+        const size_t size = character_size(line);
+        const char character = *line->next;
 
-        if (character == '"')
+        line->next += size;
+        if (size == 2)
+            feed(line, '?');
+        else if (character == '"')
             line->quoted = !line->quoted;
         else if (character == '\\')
             feed(line, '/');
@@ -68,14 +73,10 @@ static void feed_argument(struct splitter *line)
     while (argument_goes_on(line)) {
         const size_t backslashes = strspn(line->next, "\\");
 
-        if (line->next[backslashes] == '"') {
+        if (line->next[backslashes] == '"')
             feed_quote(line, backslashes);
-        } else if (backslashes > 0) {
-            lea_command_parser_feed(line->parser, line->next, backslashes);
-            line->next += backslashes;
-        } else {
-            feed(line, take_character(line));
-        }
+        else
+            feed_unchanged(line, backslashes > 0 ? backslashes : character_size(line));
     }
     feed(line, '\0');
 }

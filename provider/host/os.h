@@ -10,6 +10,9 @@ typedef void (*lea_function)(void);
 /* This process's command. It is all zero when the command line can't be read or trusted. */
 struct lea_command lea_os_command(void);
 
+/* Identifies the file at `path`, or the one open as `descriptor` if `path` is NULL. */
+struct lea_file_id lea_os_identify_file(const char *path, int descriptor);
+
 /* The function `name` of the library or program that holds `neighbour`, or NULL. Loads nothing. */
 lea_function lea_os_find_function(lea_function neighbour, const char *name);
 

@@ -30,7 +30,7 @@ struct lea_command lea_os_command(void)
 
     size = room;
     if (sysctl(name, depth, line, &size, NULL, 0) == 0 && size < room) {
-        struct lea_command_parser parser = {0};
+        struct lea_command_parser parser = {.identify = lea_os_identify_file};
 
         lea_command_parser_feed(&parser, line, size);
         command = lea_command_parser_finish(&parser);

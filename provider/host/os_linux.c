@@ -22,7 +22,7 @@ struct lea_command lea_os_command(void)
     if (file < 0)
         return unknown;
 
-    struct lea_command_parser parser = {0};
+    struct lea_command_parser parser = {.identify = lea_os_identify_file};
     char piece[512];
     ssize_t size = 0;
     do {

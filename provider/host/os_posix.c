@@ -1,10 +1,13 @@
 /* The part of os.h that is the same wherever there is dlopen. */
 #define _GNU_SOURCE /* dladdr, RTLD_NOLOAD */
+#undef _FILE_OFFSET_BITS
+#define _FILE_OFFSET_BITS 64 /* or a 32-bit stat fails on a file of 2 GiB */
 
 #include "host/os.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
+#include <sys/stat.h>
 
 /* POSIX gives the two kinds of pointer one representation, but ISO C has no cast between them. */
 union address {
@@ -40,6 +43,18 @@ lea_function lea_os_find_function(lea_function neighbour, const char *name)
     if (address.data == NULL)
         address.data = find_in(file.dli_fname, &file, name);
     return address.function;
+}
+
+struct lea_file_id lea_os_identify_file(const char *path, int descriptor)
+{
+    const struct lea_file_id none = {0};
+    struct stat file;
+
+    if ((path != NULL ? stat(path, &file) : fstat(descriptor, &file)) != 0)
+        return none;
+    if (S_ISBLK(file.st_mode)) /* a disk may have several nodes */
+        return (struct lea_file_id){(uint64_t)file.st_rdev, UINT64_MAX};
+    return S_ISREG(file.st_mode) ? (struct lea_file_id){(uint64_t)file.st_dev, file.st_ino} : none;
 }
 
 void lea_os_stay_loaded(void)

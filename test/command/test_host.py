@@ -126,6 +126,7 @@ def test_other_programs_see_nothing(target, tmp_path, name):
         (["req", "-provider", "lea"], set()),
         (["lea-256-xts"], {"stream"}),
         (["LEA128", "-provider", "lea"], BOTH),
+        (["base64", "-provider", "lea"], BOTH),
         (["le", "-provider", "lea"], set()),
         (["encrypt", "-provider", "lea"], set()),
         (["x/enc", "-provider", "lea"], set()),
