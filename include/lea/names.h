@@ -27,9 +27,10 @@
 #define LEA_OID_256_GCM LEA_OID_ARC ".6"
 
 /*
- * In the provider's section of a config file, "yes" or "no": whether EVP_get_cipherbyname, CMS and
- * the key formats are to know the ciphers. For OSSL_PROVIDER_get_params, a UTF-8 pointer: "on",
- * "off", "pending", or "off: " or "incomplete: " and the reason.
+ * In the provider's section of a config file, "yes", "no" or "all": whether EVP_get_cipherbyname,
+ * CMS and the key formats are to know the ciphers. "yes" leaves out SIV and, outside the `openssl`
+ * program, GCM-STREAM and WRAP-PAD. For OSSL_PROVIDER_get_params, a UTF-8 pointer: "on", "off",
+ * "pending", or "off: " or "incomplete: " and the reason.
  */
 #define LEA_PROV_PARAM_LEGACY_NAMES "legacy-names"
 

@@ -28,6 +28,9 @@
     X(NCONF_new_ex)                                                                                \
     X(OPENSSL_sk_num)                                                                              \
     X(OPENSSL_sk_value)                                                                            \
+    X(OPENSSL_version_major)                                                                       \
+    X(OPENSSL_version_minor)                                                                       \
+    X(OPENSSL_version_patch)                                                                       \
     X(OSSL_LIB_CTX_get0_global_default)                                                            \
     X(OSSL_PROVIDER_do_all)                                                                        \
     X(OSSL_PROVIDER_load)

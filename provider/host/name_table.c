@@ -234,7 +234,8 @@ static bool add_cipher(const struct table *table, const OSSL_ALGORITHM *cipher)
     return publish(table, entry);
 }
 
-static bool add_ciphers(const struct table *table, const OSSL_ALGORITHM *ciphers)
+static bool add_ciphers(const struct table *table, const OSSL_ALGORITHM *ciphers,
+                        lea_name_filter *is_wanted)
 {
     bool all = true;
 
@@ -247,12 +248,14 @@ static bool add_ciphers(const struct table *table, const OSSL_ALGORITHM *ciphers
 
     lea_os_lock();
     for (; ciphers->algorithm_names != NULL; ciphers++)
-        all &= add_cipher(table, ciphers);
+        if (is_wanted(ciphers->algorithm_names))
+            all &= add_cipher(table, ciphers);
     lea_os_unlock();
     return all;
 }
 
-const char *lea_name_table_add(lea_function upcall, const OSSL_ALGORITHM *ciphers)
+const char *lea_name_table_add(lea_function upcall, const OSSL_ALGORITHM *ciphers,
+                               lea_name_filter *is_wanted)
 {
     struct table table;
 
@@ -265,7 +268,7 @@ const char *lea_name_table_add(lea_function upcall, const OSSL_ALGORITHM *cipher
 
     lea_os_stay_loaded(); /* for `entries` */
     table.ERR_set_mark();
-    const bool all = add_ciphers(&table, ciphers);
+    const bool all = add_ciphers(&table, ciphers, is_wanted);
     table.ERR_pop_to_mark();
     return all ? LEA_NAMES_ON : "incomplete: libcrypto refused a name or an OID";
 }

@@ -7,17 +7,23 @@
 #define LEA_NAME_TABLE_H
 
 #include <openssl/core.h>
+#include <stdbool.h>
 
 #include "host/os.h"
 
 #define LEA_NAMES_ON "on"
 #define LEA_NAMES_HIDDEN "off: the program hides libcrypto's functions"
 
+/* Chooses ciphers by their `algorithm_names`. */
+typedef bool lea_name_filter(const char *names);
+
 /*
- * Enters the ciphers, for good, in the table of the libcrypto that holds `upcall`. Names that are
- * there already stay as they are. It returns the value for LEA_PROV_PARAM_LEGACY_NAMES, and leaves
- * the error queue as it found it. libcrypto reads its default config file now, if it hasn't yet.
+ * Enters the ciphers that `is_wanted` accepts, for good, in the table of the libcrypto that holds
+ * `upcall`. Names that are there already stay as they are. It returns the value for
+ * LEA_PROV_PARAM_LEGACY_NAMES, and leaves the error queue as it found it. libcrypto reads its
+ * default config file now, if it hasn't yet.
  */
-const char *lea_name_table_add(lea_function upcall, const OSSL_ALGORITHM *ciphers);
+const char *lea_name_table_add(lea_function upcall, const OSSL_ALGORITHM *ciphers,
+                               lea_name_filter *is_wanted);
 
 #endif

@@ -102,6 +102,21 @@ def test_keys(each_openssl, readers, run, name):
             assert run(reader, "pkey", run(reader, read, locked).stdout).stdout == expected
 
 
+@pytest.mark.parametrize("key", ["rsa", "ec"])
+def test_traditional_pem_is_refused_or_reads_back(each_openssl, run, key):
+    expected = run(each_openssl, f"pkey -in {key}").stdout
+    written = set()
+    for cipher in ALL_CIPHERS:
+        if cipher.bits != 256 or cipher.mode == "WRAP-PAD":
+            continue
+        line = f"pkey -traditional -{cipher.name} -in {key} {OUT}"
+        locked = run(each_openssl, line, check=False)
+        if locked.returncode == 0:
+            written.add(cipher.mode)
+            assert run(each_openssl, f"pkey {IN}", locked.stdout).stdout == expected, cipher.name
+    assert written >= {"CBC", "CBC-CTS", "CTR", "CFB", "CFB8", "OFB"}
+
+
 def test_genpkey(each_openssl, readers, run):
     locked = run(each_openssl, "genpkey -algorithm ed25519 -lea-256-cbc -pass pass:secret").stdout
     assert b"067817530.3" in each_openssl.openssl("asn1parse", input=locked).stdout

@@ -23,6 +23,8 @@ OIDS = {
 }
 CBC = OIDS["LEA-128-CBC"]
 ASKED = "legacy-names = yes"
+ALL = "legacy-names = all"
+WITHDRAWN = ("SIV", "GCM-STREAM", "WRAP-PAD")
 ACTIVE = "activate = 1"
 FIPS = "alg_section = algs\n"
 HIDDEN = "off: the program hides libcrypto's functions"
@@ -45,16 +47,26 @@ def config(tmp_path):
     return write
 
 
+def prober(target, tmp_path):
+    program = compiled(target, PROBE, tmp_path)
+
+    def run(default, *steps):
+        configured = target.with_env(OPENSSL_CONF=default)
+        return configured.run(program, *steps, text=True, timeout=60).stdout.splitlines()
+
+    return run
+
+
 @pytest.fixture
 def probe(each_openssl, tmp_path):
     """The answers of names_probe.c, under a default config file."""
-    program = compiled(each_openssl, PROBE, tmp_path)
+    return prober(each_openssl, tmp_path)
 
-    def run(default, *steps):
-        target = each_openssl.with_env(OPENSSL_CONF=default)
-        return target.run(program, *steps, text=True, timeout=60).stdout.splitlines()
 
-    return run
+@pytest.fixture
+def wide_probe(each_openssl_and_early, tmp_path):
+    """The same, on the early releases too."""
+    return prober(each_openssl_and_early, tmp_path)
 
 
 def test_the_oids_are_those_of_the_manual():
@@ -63,9 +75,16 @@ def test_the_oids_are_those_of_the_manual():
     assert max(map(len, OIDS.values())) <= 49
 
 
-def test_every_cipher_is_named_as_it_is_fetched(probe):
+@pytest.mark.parametrize("first", [[], ["spawn"]], ids=["alone", "threaded"])
+@pytest.mark.parametrize(("setting", "left_out"), [(ASKED, WITHDRAWN), (ALL, ())])
+def test_the_unsafe_names_need_all(probe, config, setting, left_out, first):
+    steps = [f"same?{cipher.name}" for cipher in ALL_CIPHERS]
+    expected = ["no" if cipher.mode in left_out else "yes" for cipher in ALL_CIPHERS]
+    assert probe(config(lea=f"{ACTIVE}\n{setting}"), *first, *steps) == expected
+
+
+def test_every_cipher_is_fetched_with_its_oid(probe):
     names = [cipher.name for cipher in ALL_CIPHERS]
-    assert probe(READY, *(f"same?{name}" for name in names)) == ["yes"] * len(names)
     oids = probe(READY, *(f"fetch?{name}" for name in names))
     assert oids == [OIDS.get(name, "none") for name in names]
 
@@ -81,8 +100,9 @@ def test_aliases_mean_cbc(probe, bits):
     [
         ("", "off"),
         ("legacy-names = no", "off"),
-        ("legacy-names = maybe", "off: the setting must be yes or no"),
+        ("legacy-names = maybe", "off: the setting must be yes, no or all"),
         (ASKED, "on"),
+        (ALL, "on"),
     ],
 )
 def test_an_application_must_ask(probe, config, setting, state):
@@ -107,8 +127,14 @@ def test_the_openssl_program_has_them_unless_told_not_to(each_openssl, config):
     assert "-lea-128-cbc" in run(ACTIVE, "enc", "-list")
     assert "-lea" not in run(f"{ACTIVE}\nlegacy-names = no", "enc", "-list")
     assert "-lea" not in run("legacy-names = no", "enc", "-provider", "lea", "-list")
+    for setting, has_siv in (("", False), (ASKED, False), (ALL, True)):
+        listing = run(f"{ACTIVE}\n{setting}", "list", "-cipher-algorithms")
+        legacy = listing.split("Provided:")[0].upper()
+        assert "LEA-128-GCM-STREAM" in legacy
+        assert "LEA-128-WRAP-PAD" in legacy
+        assert ("LEA-128-SIV" in legacy) == has_siv
     mistaken = run(f"{ACTIVE}\nlegacy-names = 2", "list", "-providers", "-verbose")
-    assert "legacy-names off: the setting must be yes or no" in mistaken
+    assert "legacy-names off: the setting must be yes, no or all" in mistaken
 
 
 def test_a_programs_own_config_does_not_lose_the_systems(probe, config):
@@ -117,10 +143,42 @@ def test_a_programs_own_config_does_not_lose_the_systems(probe, config):
     assert probe(system, f"config={READY}", *steps) == ["no", "on", "yes"]
 
 
-def test_names_wait_for_the_first_fetch_only_then(probe, config):
+def test_without_threads_names_wait_for_the_first_fetch_only_then(probe, config):
     steps = [f"config={READY}", "state?", "fetch?LEA-128-CBC", "state?"]
     assert probe(config(default=ACTIVE), *steps) == ["pending", CBC, "on"]
     assert probe(config(default=""), *steps) == ["on", CBC, "on"]
+
+
+def lookup_fetches(target):
+    """Whether this OpenSSL fetches a name that EVP_get_cipherbyname doesn't know."""
+    first_patch = {(3, 0): 15, (3, 1): 7, (3, 2): 3, (3, 3): 2}
+    return target.version[2] >= first_patch.get(target.version[:2], 0)
+
+
+def test_with_threads_names_wait_only_where_a_lookup_fetches(
+    wide_probe, each_openssl_and_early, config
+):
+    fetches = lookup_fetches(each_openssl_and_early)
+    # Here the names wait on every release, which shows what a lookup does.
+    steps = [f"config={READY}", "named?LEA128"]
+    assert wide_probe(config(default=ACTIVE), *steps) == ["yes" if fetches else "no"]
+    assert wide_probe(READY, "spawn", "startup", "state?") == ["pending" if fetches else "on"]
+
+
+@pytest.mark.parametrize("first", [[], ["spawn"]], ids=["alone", "threaded"])
+def test_a_lookup_may_come_before_any_fetch(wide_probe, first):
+    assert wide_probe(READY, *first, "startup", "init?lea-256-gcm", "errors?") == ["yes", "no"]
+
+
+def test_without_threads_an_oid_is_known_before_any_fetch(wide_probe):
+    assert wide_probe(READY, "startup", f"known?{CBC}") == ["yes"]
+
+
+@pytest.mark.slow
+def test_threads_make_the_first_call(wide_probe, each_openssl_and_early):
+    """About one start in fifteen fails if the names don't wait."""
+    first = [] if lookup_fetches(each_openssl_and_early) else ["startup"]  # as the manual says
+    assert [wide_probe(READY, *first, "race?LEA-256-GCM") for _ in range(100)] == [["yes"]] * 100
 
 
 def test_the_nested_reading_may_load_us_again(probe):

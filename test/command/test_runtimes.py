@@ -1,11 +1,12 @@
-"""The real PHP, Ruby and Node.js run the manual's lines, under the ready config file."""
+"""The real PHP, Ruby and Node.js, under the ready config file."""
 
+import collections
 from pathlib import Path
 
 import pytest
 
 from support import apt
-from support.ciphers import sample
+from support.ciphers import ALL_CIPHERS, sample
 from support.manual import code_blocks
 from support.target import ROOT
 from support.tools import need
@@ -13,6 +14,10 @@ from support.tools import need
 pytestmark = pytest.mark.slow
 
 KEY = sample(32, "key")
+READY = ROOT / "lea-legacy-names.cnf"
+MANUAL = ROOT / "docs/legacy-names.md"
+SCRIPTS = ROOT / "test/command/runtimes"
+SUFFIXES = {"php": "php", "ruby": "rb", "node": "js"}
 
 # What gives the manual's lines their key, and what prints their results, one a line.
 HARNESSES = {
@@ -59,7 +64,7 @@ def debians_node(target, folder):
 )
 def test_encrypts_decrypts_and_loads_a_key(target, oracle, tmp_path, language, program):
     before, after = HARNESSES[language]
-    (lines,) = code_blocks(ROOT / "docs/legacy-names.md", language)
+    (lines,) = code_blocks(MANUAL, language)
     (tmp_path / "script").write_text(f"{before}\n{lines}\n{after}\n")
     key = target.openssl("genpkey", "-algorithm", "EC", "-pkeyopt", "group:P-256").stdout
     public = target.openssl("pkey", "-pubout", input=key).stdout.decode()
@@ -77,3 +82,104 @@ def test_encrypts_decrypts_and_loads_a_key(target, oracle, tmp_path, language, p
         assert rest == oracle.encrypt("GCM", KEY, iv, b"hello")
         assert (text, loaded) == ("hello", public)
     assert run("openssl.cnf.example", check=False).returncode != 0
+
+
+@pytest.fixture
+def script(target, tmp_path):
+    """Runs some code in a runtime, with a `setting` added to the provider's section."""
+
+    def run(runtime, code, setting="", **options):
+        config = tmp_path / "openssl.cnf"
+        config.write_text(f"{READY.read_text()}{setting}\n")
+        (tmp_path / "script").write_text(f"<?php {code}" if runtime == "php" else code)
+        configured = target.with_env(OPENSSL_CONF=config)
+        return configured.run(need(runtime), "script", cwd=tmp_path, text=True, **options).stdout
+
+    return run
+
+
+@pytest.fixture
+def private_key(target, tmp_path):
+    options = ["-algorithm", "RSA", "-pkeyopt", "bits:1024", "-out", tmp_path / "key.pem"]
+    target.openssl("genpkey", *options)
+    return (tmp_path / "key.pem").read_text()
+
+
+@pytest.mark.usefixtures("private_key")
+@pytest.mark.parametrize("runtime", SUFFIXES)
+def test_every_name_is_refused_or_reads_back(script, runtime):
+    cases = "".join(
+        f"{cipher.name} {keyed.key.hex()} {keyed.iv.hex()} {sample(length).hex()}\n"
+        for cipher in ALL_CIPHERS
+        for keyed in [cipher.keyed()]
+        for length in (0, 1, 15, 16, 17, 32, 100, 5000)
+    )
+    code = (SCRIPTS / f"round_trips.{SUFFIXES[runtime]}").read_text().removeprefix("<?php")
+    outcomes = collections.defaultdict(set)
+    for line in script(runtime, code, input=cases).splitlines():
+        name, use, outcome = line.split()
+        outcomes[outcome].add((name.split("-", 2)[2], use))
+
+    # AES shares these.
+    traps = {("GCM", "pem"), ("CCM", "pem"), ("XTS", "pieces")}
+    assert outcomes["lost"] == (set() if runtime == "php" else traps)
+    assert {mode for mode, _ in outcomes["ignored"]}.isdisjoint({"GCM", "CCM", "GCM-STREAM"})
+    working = {mode for mode, use in outcomes["read"] if use == "message"}
+    assert working == {cipher.mode for cipher in ALL_CIPHERS} - {"SIV", "GCM-STREAM", "WRAP-PAD"}
+
+
+def test_a_key_that_was_written_under_gcm_can_be_recovered(target, script, private_key, tmp_path):
+    code = """require 'openssl'
+        key = OpenSSL::PKey.read(File.read('key.pem'))
+        puts key.to_pem(OpenSSL::Cipher.new('lea-256-gcm'), 'secret')"""
+    (tmp_path / "lost.pem").write_text(script("ruby", code))
+    (commands,) = code_blocks(MANUAL, "bash")
+    target.run("bash", "-e", "-o", "pipefail", "-c", commands, cwd=tmp_path)
+    assert (tmp_path / "found.pem").read_text() == private_key
+
+
+# What release 1.0.0 made of STORED_TEXT, under a key of 32 "k"s and an IV of "i"s.
+STORED_TEXT = "stored by 1.0.0"
+WITHDRAWN = {
+    "SIV": (
+        "ruby",
+        """require 'openssl'
+        sealed = ['012bad13b255bc01384c51d79a6c07603f9190314078757495f569bc4867b6'].pack('H*')
+        cipher = OpenSSL::Cipher.new('lea-128-siv').decrypt
+        cipher.key, cipher.auth_tag = 'k' * 32, sealed[-16..]
+        print cipher.update(sealed[...-16]) + cipher.final""",
+    ),
+    "GCM-STREAM": (
+        "php",
+        """$sealed = hex2bin('bab3d8be401638f7dfb0f716c9dc013fd1541a8d9523ba419dde60d1438a02');
+        echo openssl_decrypt($sealed, 'lea-256-gcm-stream', str_repeat('k', 32), OPENSSL_RAW_DATA,
+                             'iiiiiiiiiiii');""",
+    ),
+    "WRAP-PAD": (
+        "node",
+        """const crypto = require('crypto');
+        const cipher = crypto.createDecipheriv('lea-256-wrap-pad', 'k'.repeat(32), 'iiii');
+        const sealed = Buffer.from('1ba7a0b6d3974f3544ac137c04cfe4abe1379d6b727c3d22', 'hex');
+        process.stdout.write(Buffer.concat([cipher.update(sealed), cipher.final()]));""",
+    ),
+}
+
+
+@pytest.mark.parametrize("mode", WITHDRAWN)
+def test_data_under_a_withdrawn_name_opens_with_all(script, mode):
+    assert STORED_TEXT not in script(*WITHDRAWN[mode], check=False)
+    assert script(*WITHDRAWN[mode], "legacy-names = all") == STORED_TEXT
+
+
+def test_php_has_lea_on_every_release(each_openssl_and_early):
+    """PHP looks its cipher up by name before it fetches anything."""
+    release = each_openssl_and_early
+    if release.version[0] != 3:
+        pytest.skip("this PHP is linked with OpenSSL 3")
+    code = """echo openssl_cipher_iv_length('lea-256-gcm'), PHP_EOL,
+        file_get_contents('/proc/self/maps');"""
+    folder = release.installation.prefix / "lib"
+    configured = release.with_env(OPENSSL_CONF=READY, LD_LIBRARY_PATH=folder)
+    length, maps = configured.run(need("php"), "-r", code, text=True).stdout.split("\n", 1)
+    assert length == "12"
+    assert release.libcrypto in maps

@@ -4,9 +4,13 @@
  * An application that takes the steps in order, and prints a line for each question.
  *
  *   load, unload    the provider, in the default context
+ *   startup         has OpenSSL read its default config file
+ *   spawn           runs a thread that does nothing, so that the process counts as threaded
  *   config=FILE     loads a config file into the default context
  *   private=FILE    loads one into a new context, which later steps use
  *   threads=FILE    the same in eight threads at once, each with a context that it frees
+ *   race?NAME       whether eight threads that fetch the cipher at once all get it, with its OID
+ *   known?OID       whether libcrypto has an object for the OID
  *   state?          the provider's legacy-names parameter
  *   named?NAME      whether EVP_get_cipherbyname finds the cipher
  *   init?NAME       whether what it finds can be given a key
@@ -126,12 +130,54 @@ static void load_in_threads(const char *file)
         OSSL_LIB_CTX_free(contexts[i]);
 }
 
+/* Returns `name` if the fetch gave a cipher with an OID, and otherwise NULL. */
+static void *fetch_with_the_others(void *name)
+{
+    pthread_barrier_wait(&start);
+
+    EVP_CIPHER *cipher = EVP_CIPHER_fetch(NULL, name, NULL);
+    const bool is_whole = cipher != NULL && EVP_CIPHER_get_type(cipher) != NID_undef;
+
+    EVP_CIPHER_free(cipher);
+    return is_whole ? name : NULL;
+}
+
+static bool all_threads_fetch(char *name)
+{
+    pthread_t threads[THREADS];
+    bool all = true;
+
+    EXPECT(pthread_barrier_init(&start, NULL, THREADS) == 0);
+    for (size_t i = 0; i < THREADS; i++)
+        EXPECT(pthread_create(&threads[i], NULL, fetch_with_the_others, name) == 0);
+    for (size_t i = 0; i < THREADS; i++) {
+        void *result = NULL;
+
+        EXPECT(pthread_join(threads[i], &result) == 0);
+        all &= result != NULL;
+    }
+    return all;
+}
+
+static void *do_nothing(void *unused)
+{
+    return unused;
+}
+
+static void spawn(void)
+{
+    pthread_t thread;
+
+    EXPECT(pthread_create(&thread, NULL, do_nothing, NULL) == 0);
+    EXPECT(pthread_join(thread, NULL) == 0);
+}
+
 static bool is(const char *step, const char *kind)
 {
     return strncmp(step, kind, strlen(kind)) == 0;
 }
 
-static void ask(const char *step, const char *name)
+static void ask(const char *step, char *name)
 {
     if (is(step, "state?"))
         OSSL_PROVIDER_do_all(context, print_state, NULL);
@@ -143,6 +189,10 @@ static void ask(const char *step, const char *name)
         print_oid(name);
     else if (is(step, "same?"))
         answer(both_ways_agree(name));
+    else if (is(step, "known?"))
+        answer(OBJ_txt2nid(name) != NID_undef);
+    else if (is(step, "race?"))
+        answer(all_threads_fetch(name));
     else if (is(step, "digest?"))
         answer(has_digest(name));
     else if (is(step, "errors?"))
@@ -156,6 +206,10 @@ static void act(const char *step, const char *file)
         EXPECT(loaded != NULL);
     } else if (is(step, "unload")) {
         EXPECT(OSSL_PROVIDER_unload(loaded));
+    } else if (is(step, "startup")) {
+        EXPECT(OPENSSL_init_crypto(OPENSSL_INIT_LOAD_CONFIG, NULL));
+    } else if (is(step, "spawn")) {
+        spawn();
     } else if (is(step, "threads=")) {
         load_in_threads(file);
     } else if (is(step, "private=")) {
@@ -170,7 +224,7 @@ static void act(const char *step, const char *file)
 int main(int argc, char **argv)
 {
     for (int i = 1; i < argc; i++) {
-        const char *mark = argv[i] + strcspn(argv[i], "=?");
+        char *mark = argv[i] + strcspn(argv[i], "=?");
 
         if (*mark == '?')
             ask(argv[i], mark + 1);
