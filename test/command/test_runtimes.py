@@ -120,9 +120,8 @@ def test_every_name_is_refused_or_reads_back(script, runtime):
         name, use, outcome = line.split()
         outcomes[outcome].add((name.split("-", 2)[2], use))
 
-    # AES shares these.
-    traps = {("GCM", "pem"), ("CCM", "pem"), ("XTS", "pieces")}
-    assert outcomes["lost"] == (set() if runtime == "php" else traps)
+    # The manual's two traps, which AES shares.
+    assert outcomes["lost"] == (set() if runtime == "php" else {("GCM", "pem"), ("XTS", "pieces")})
     assert {mode for mode, _ in outcomes["ignored"]}.isdisjoint({"GCM", "CCM", "GCM-STREAM"})
     working = {mode for mode, use in outcomes["read"] if use == "message"}
     assert working == {cipher.mode for cipher in ALL_CIPHERS} - {"SIV", "GCM-STREAM", "WRAP-PAD"}
@@ -183,3 +182,128 @@ def test_php_has_lea_on_every_release(each_openssl_and_early):
     length, maps = configured.run(need("php"), "-r", code, text=True).stdout.split("\n", 1)
     assert length == "12"
     assert release.libcrypto in maps
+
+
+# Code that prints a message, or its ciphertext and tag in hex. A refusal prints nothing.
+OPEN = {
+    "php": """[$sealed, $tag] = [hex2bin('{sealed}'), hex2bin('{tag}')];
+        echo @openssl_decrypt($sealed, 'lea-256-{mode}', str_repeat('k', 32), OPENSSL_RAW_DATA,
+                              '{iv}', $tag);""",
+    "ruby": """begin
+          cipher = OpenSSL::Cipher.new('lea-256-{mode}').decrypt
+          cipher.iv_len = '{iv}'.size
+          cipher.auth_tag = ['{tag}'].pack('H*')
+          cipher.key, cipher.iv = 'k' * 32, '{iv}'
+          print cipher.update(['{sealed}'].pack('H*')) + cipher.final
+        rescue OpenSSL::Cipher::CipherError
+        end;""",
+    "node": """try {{
+          const tag = Buffer.from('{tag}', 'hex'), options = {{authTagLength: tag.length}};
+          const cipher = crypto.createDecipheriv('lea-256-{mode}', 'k'.repeat(32), '{iv}', options);
+          cipher.setAuthTag(tag);
+          process.stdout.write(Buffer.concat([cipher.update('{sealed}', 'hex'), cipher.final()]));
+        }} catch {{}}""",
+}
+SEAL = {
+    "php": """$sealed = @openssl_encrypt('{text}', 'lea-256-{mode}', str_repeat('k', 32),
+                                   OPENSSL_RAW_DATA, '{iv}', $tag, '', {tag_size});
+        echo $sealed === false ? '' : bin2hex($sealed . $tag);""",
+    "ruby": """cipher = OpenSSL::Cipher.new('lea-256-{mode}').encrypt
+        cipher.iv_len = '{iv}'.size
+        cipher.key, cipher.iv = 'k' * 32, '{iv}'
+        sealed = cipher.update('{text}') + cipher.final
+        print (sealed + cipher.auth_tag({tag_size})).unpack1('H*')""",
+    "node": """const options = {{authTagLength: {tag_size}}};
+        const cipher = crypto.createCipheriv('lea-256-{mode}', 'k'.repeat(32), '{iv}', options);
+        const sealed = Buffer.concat([cipher.update('{text}'), cipher.final()]);
+        process.stdout.write(sealed.toString('hex') + cipher.getAuthTag().toString('hex'));""",
+}
+IMPORTS = {"php": "", "ruby": "require 'openssl';", "node": "const crypto = require('crypto');"}
+IV = "i" * 12
+
+
+def opening(runtime, mode, iv, sealed, *tags):
+    """Code that tries each tag."""
+    calls = (OPEN[runtime].format(mode=mode, iv=iv, sealed=sealed, tag=tag) for tag in tags)
+    return IMPORTS[runtime] + "\n".join(calls)
+
+
+def sealing(runtime, mode, iv, tag_size):
+    fields = {"mode": mode, "iv": iv, "tag_size": tag_size, "text": STORED_TEXT}
+    return IMPORTS[runtime] + SEAL[runtime].format(**fields)
+
+
+@pytest.mark.parametrize("runtime", ["php", "ruby"])  # Node.js takes no tag under 4 bytes
+def test_no_one_byte_tag_opens_a_changed_message(script, oracle, runtime):
+    sealed = bytearray(oracle.encrypt("GCM", b"k" * 32, IV.encode(), b"pay 100")[:-16])
+    sealed[4] ^= ord("1") ^ ord("9")
+    code = opening(runtime, "gcm", IV, sealed.hex(), *(f"{tag:02x}" for tag in range(256)))
+    assert script(runtime, code) == ""
+    assert script(runtime, code, "min-tag-length = 1") == "pay 900"
+
+
+@pytest.mark.parametrize("runtime", SUFFIXES)
+def test_a_short_gcm_tag_needs_the_setting(script, runtime):
+    sealed, tag = "bab3d8be401638f7dfb0f716c9dc01", "3fd1541a8d9523ba"  # from release 1.0.0
+    read, write = opening(runtime, "gcm", IV, sealed, tag), sealing(runtime, "gcm", IV, 8)
+    assert script(runtime, read) == ""
+    assert sealed not in script(runtime, write, check=False)
+    assert script(runtime, read, "min-tag-length = 8") == STORED_TEXT
+    assert script(runtime, write, "min-tag-length = 8") == sealed + tag
+
+
+@pytest.mark.parametrize("runtime", SUFFIXES)
+@pytest.mark.parametrize(
+    ("iv", "sealed", "tag"),  # from release 1.0.0
+    [
+        ("i" * 7, "6f2b1ba81d81d98762bc3ba5ce71f8", "aeb86ef6641ec44f7fb7b665"),
+        ("i" * 12, "df32ea7bdffb30322fda6a907c7477", "b00582851dd838f3f5cdbe4c"),
+    ],
+    ids=["7", "12"],
+)
+def test_ccm_uses_the_whole_iv(script, oracle, runtime, iv, sealed, tag):
+    assert oracle.encrypt("CCM", b"k" * 32, iv.encode(), STORED_TEXT.encode()).hex()[:30] == sealed
+    assert script(runtime, sealing(runtime, "ccm", iv, 12)) == sealed + tag
+    assert script(runtime, opening(runtime, "ccm", iv, sealed, tag)) == STORED_TEXT
+
+
+def test_ruby_needs_an_iv_length_to_encrypt_in_ccm_but_not_to_decrypt(script):
+    code = """require 'openssl'
+        start = ->(way) { OpenSSL::Cipher.new('lea-256-ccm').send(way) }
+        cipher, decipher = start.(:encrypt), start.(:decrypt)
+        decipher.auth_tag = ['aeb86ef6641ec44f7fb7b665'].pack('H*')
+        [cipher, decipher].each { |each| each.key, each.iv = 'k' * 32, 'i' * 7 }
+        puts((cipher.update('text') rescue 'refused'))
+        puts decipher.update(['6f2b1ba81d81d98762bc3ba5ce71f8'].pack('H*'))"""
+    assert script("ruby", code).splitlines() == ["refused", STORED_TEXT]
+
+
+@pytest.mark.parametrize("mode", ["ctr", "cfb", "cfb8", "ofb", "gcm"])
+def test_rubys_reset_repeats_no_keystream(script, mode):
+    code = f"""require 'openssl'
+        cipher = OpenSSL::Cipher.new('lea-256-{mode}').encrypt
+        seal = lambda do
+          puts (cipher.update('0' * 12) + cipher.final).unpack1('H*')
+        rescue OpenSSL::Cipher::CipherError
+          puts 'refused'
+        end
+        cipher.key = 'k' * 32
+        cipher.random_iv
+        seal.call
+        cipher.reset
+        seal.call
+        cipher.reset.random_iv
+        seal.call"""
+    first, after_reset, with_new_iv = script("ruby", code).splitlines()
+    assert (after_reset == "refused") == (mode != "ctr")  # which goes on to its next block
+    assert "refused" not in (first, with_new_iv)
+    assert len({first, after_reset, with_new_iv}) == 3
+
+
+@pytest.mark.parametrize("mode", ["ctr", "cfb", "cfb8", "ofb"])
+def test_ruby_must_give_an_iv(script, mode):
+    code = f"""require 'openssl'
+        cipher = OpenSSL::Cipher.new('lea-256-{mode}').encrypt
+        cipher.key = 'k' * 32
+        print((cipher.update('text') rescue 'refused'))"""
+    assert script("ruby", code) == "refused"
