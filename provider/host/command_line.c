@@ -113,7 +113,10 @@ static struct lea_file_id identify_password_source(const struct lea_command_pars
 static void read_enc_value(struct lea_command_parser *parser, const char *option, const char *value)
 {
     struct lea_enc_options *enc = &parser->command.enc;
-    const struct lea_hex_option hex = {.given = true, .digits = strlen(value)};
+    const struct lea_hex_option hex = {.given = true,
+                                       .is_zero =
+                                           *value == '0' && value[strspn(value, "0")] == '\0',
+                                       .digits = strlen(value)};
 
     if (strcmp(option, "in") == 0)
         enc->input = identify_file(parser, value, 0);

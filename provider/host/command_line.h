@@ -36,6 +36,7 @@ struct lea_file_id {
 /* An option whose value is in hex. The value, which may be a key, isn't kept. */
 struct lea_hex_option {
     bool given;
+    bool is_zero;  /* it has digits, and each is 0 */
     size_t digits; /* stops at LEA_ARGUMENT_SIZE - 1 or a little before */
 };
 

@@ -55,6 +55,8 @@ static bool repeats_a_keystream(const struct lea_enc_options *enc, const char *m
     if (!is_gcm && strcmp(mode, "-ctr") != 0 && strcmp(mode, "-cfb") != 0 &&
         strcmp(mode, "-cfb8") != 0 && strcmp(mode, "-ofb") != 0)
         return false;
+    if (enc->iv.is_zero && !is_gcm) /* `-iv 0` means the same however it is padded */
+        return false;
     if (enc->iv.given)
         return enc->iv.digits != iv_digits && note_digits(LEA_R_ENC_BAD_IV, "-iv", iv_digits);
     if (enc->no_salt)

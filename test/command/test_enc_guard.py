@@ -208,6 +208,7 @@ def test_a_keystream_that_the_user_chose_is_allowed(enc):
         [*CTR, "-nosalt", "-salt"],
         [*CTR, "-k", "-nosalt"],
         [*CTR, "-nosalt", "-iv", "01" * 16],
+        ["-lea-256-ctr", "-K", KEY.hex(), "-iv", "0"],
         ["-lea-256-ctr", "-nosalt", "-K", KEY.hex(), "-iv", "01", "-iv", "00" * 16],
         *([f"-lea-256-{mode}", *PASSWORD, "-nosalt"] for mode in ("ecb", "cbc", "xts")),
     ]:
