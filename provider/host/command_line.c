@@ -77,6 +77,21 @@ static bool is_provider_option(const char *word)
            (skip(&word, "provider") || skip(&word, "config")) && (*word == '\0' || *word == '=');
 }
 
+static bool is_wrap_pad_option(const char *word)
+{
+    static const char mode[] = "-wrap-pad";
+
+    if (!(skip(&word, "--") || skip(&word, "-")) || !begins_with_lea(word) ||
+        strlen(word) != strlen("lea-128") + strlen(mode))
+        return false;
+    word += strlen("lea-128");
+    for (size_t i = 0; mode[i] != '\0'; i++) {
+        if ((word[i] >= 'A' && word[i] <= 'Z' ? word[i] | 0x20 : word[i]) != mode[i])
+            return false;
+    }
+    return true;
+}
+
 /* Returns a lasting copy of `name` if that option of `enc` takes a value, and otherwise NULL. */
 static const char *find_option_with_value(const char *name)
 {
@@ -210,6 +225,8 @@ static void end_argument(struct lea_command_parser *parser)
     default: /* an option: once nothing is expected, nothing is read */
         if (parser->command.subcommand != LEA_SUBCOMMAND_NONE && is_provider_option(parser->word))
             parser->command.provider_options++;
+        if (parser->command.subcommand == LEA_SUBCOMMAND_NONE && is_wrap_pad_option(parser->word))
+            parser->command.has_wrap_pad_option = true;
         if (parser->command.subcommand == LEA_SUBCOMMAND_ENC && !parser->enc_is_done)
             read_enc_argument(parser);
         break;

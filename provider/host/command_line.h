@@ -58,6 +58,7 @@ struct lea_command {
     enum lea_subcommand subcommand;
     /* -provider and -config, which choose providers. Too high if a value is spelt like either. */
     size_t provider_options;
+    bool has_wrap_pad_option;   /* -lea-n-wrap-pad, in a subcommand that isn't listed above */
     struct lea_enc_options enc; /* all zero for another subcommand */
 };
 

@@ -134,7 +134,9 @@ void lea_host_guard_enc(struct lea_provider *provider)
 {
     const struct lea_command command = lea_os_command();
 
-    if (!has_mistake(&command.enc))
+    if (command.has_wrap_pad_option) /* `rsa`, `ec` and the like would write an unreadable key */
+        (void)note(LEA_R_WRAP_PAD_IN_PEM, "its IV is too short for PEM's salt");
+    else if (!has_mistake(&command.enc))
         return;
     mistake.spare_next_fetch = command.enc.cipher_is_subcommand && fetches_subcommand(provider);
     provider->refuse_ciphers = refuse;

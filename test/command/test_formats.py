@@ -107,7 +107,7 @@ def test_traditional_pem_is_refused_or_reads_back(each_openssl, run, key):
     expected = run(each_openssl, f"pkey -in {key}").stdout
     written = set()
     for cipher in ALL_CIPHERS:
-        if cipher.bits != 256 or cipher.mode == "WRAP-PAD":
+        if cipher.bits != 256:
             continue
         line = f"pkey -traditional -{cipher.name} -in {key} {OUT}"
         locked = run(each_openssl, line, check=False)
@@ -115,6 +115,23 @@ def test_traditional_pem_is_refused_or_reads_back(each_openssl, run, key):
             written.add(cipher.mode)
             assert run(each_openssl, f"pkey {IN}", locked.stdout).stdout == expected, cipher.name
     assert written >= {"CBC", "CBC-CTS", "CTR", "CFB", "CFB8", "OFB"}
+
+
+@pytest.mark.parametrize("option", ["-lea-256-wrap-pad", "--LEA-128-WRAP-PAD"])
+@pytest.mark.parametrize(
+    "line",
+    ["rsa -traditional -in rsa", "pkey -traditional -in rsa", "ec -in ec", "genrsa -traditional"],
+)
+def test_wrap_pad_is_refused_before_a_key_is_written(
+    each_openssl_and_early, run, tmp_path, line, option
+):
+    (tmp_path / "key").write_text("an older key")
+    line = f"{line} {option} {OUT} -out {tmp_path / 'key'}"
+    result = run(each_openssl_and_early, line, check=False)
+    assert result.returncode == 1
+    # `rsa` doesn't print the error queue here.
+    assert (b"Unknown" if line.startswith("rsa") else b"read again: use CBC") in result.stderr
+    assert (tmp_path / "key").read_text() == "an older key"
 
 
 def test_genpkey(each_openssl, readers, run):

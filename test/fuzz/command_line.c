@@ -16,6 +16,7 @@ static regex_t option_pattern;
 static regex_t cipher_pattern;
 static regex_t enc_pattern;
 static regex_t value_pattern;
+static regex_t wrap_pad_pattern;
 
 __attribute__((constructor)) static void compile_patterns(void)
 {
@@ -28,6 +29,7 @@ __attribute__((constructor)) static void compile_patterns(void)
                    "^--?(in|out|k|kfile|pass|K|iv|S|saltlen|md|iter|bufsize|engine|(write)?rand|"
                    "provider(-path)?|provparam|propquery|skey(opt|mgmt|uri)|storepass)(=|$)",
                    flags) == 0);
+    EXPECT(regcomp(&wrap_pad_pattern, "^--?lea.{4}-wrap-pad$", flags | REG_ICASE) == 0);
     EXPECT(regcomp(&option_pattern, "^--?(provider|config)(=|$)", flags) == 0);
 }
 
@@ -166,6 +168,9 @@ static struct lea_command expected_command(const char *line, size_t size)
             command.subcommand = (enum lea_subcommand)i;
     if (command.subcommand == LEA_SUBCOMMAND_ENC)
         command.enc = expected_enc(argument, end);
+    for (const char *option = next_argument(argument);
+         command.subcommand == LEA_SUBCOMMAND_NONE && option != end; option = next_argument(option))
+        command.has_wrap_pad_option |= matches(&wrap_pad_pattern, option);
     for (; command.subcommand != LEA_SUBCOMMAND_NONE && argument != end;
          argument = next_argument(argument))
         command.provider_options += matches(&option_pattern, argument);
@@ -192,6 +197,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     EXPECT(command.is_openssl == expected.is_openssl);
     EXPECT(command.subcommand == expected.subcommand);
     EXPECT(command.provider_options == expected.provider_options);
+    EXPECT(command.has_wrap_pad_option == expected.has_wrap_pad_option);
     compare_enc(&command.enc, &expected.enc);
     EXPECT(memcmp((const uint8_t *)&parser, wiped, sizeof wiped) == 0);
     return 0;
