@@ -137,12 +137,13 @@ static inline bool is_only(const OSSL_PARAM params[], const char *key, size_t ke
     return true;
 }
 
-/* At every init, and so for every short message, EVP may get the IV's length and set the padding.
- */
+/* For every message, EVP may get the IV's length and set the padding, and an AEAD passes a tag. */
 int lea_cipher_get_ctx_params(void *cctx, OSSL_PARAM params[])
 {
     if (is_only(params, OSSL_CIPHER_PARAM_IVLEN, sizeof OSSL_CIPHER_PARAM_IVLEN))
         return get_one(cctx, LEA_PARAM_IV_LENGTH, params);
+    if (is_only(params, OSSL_CIPHER_PARAM_AEAD_TAG, sizeof OSSL_CIPHER_PARAM_AEAD_TAG))
+        return get_one(cctx, LEA_PARAM_TAG, params);
     return get_each(cctx, params);
 }
 
@@ -150,6 +151,8 @@ int lea_cipher_set_ctx_params(void *cctx, const OSSL_PARAM params[])
 {
     if (is_only(params, OSSL_CIPHER_PARAM_PADDING, sizeof OSSL_CIPHER_PARAM_PADDING))
         return set_one(cctx, LEA_PARAM_PADDING, params);
+    if (is_only(params, OSSL_CIPHER_PARAM_AEAD_TAG, sizeof OSSL_CIPHER_PARAM_AEAD_TAG))
+        return set_one(cctx, LEA_PARAM_TAG, params);
     return set_each(cctx, params);
 }
 
