@@ -67,7 +67,7 @@ endif()
 if(TARGET lea_volume_lock)
   add_executable(hold_volume support/programs/hold_volume.c)
   target_link_libraries(hold_volume PRIVATE lea_volume_lock)
-  foreach(preload hurried_clock network_flock)
+  foreach(preload hurried_clock killer network_flock)
     add_library(${preload} MODULE support/programs/${preload}.c)
     set_target_properties(${preload} PROPERTIES LIBRARY_OUTPUT_DIRECTORY
                           ${CMAKE_CURRENT_BINARY_DIR})
