@@ -7,9 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from support.conversions import CASES, SYNCS, Case, prepare
 
 from support import apt, cryptsetups
+from support.conversions import CASES, SYNCS, Case, prepare
 from support.target import ROOT
 from support.tools import need
 from support.volumes import (
@@ -29,6 +29,9 @@ RECOVERY_PATCH = LEA_PATCH.with_name("cryptsetup-recovery.patch")
 
 # lea-cryptsetup refuses this one: a moved segment that is smaller than the data offset.
 SMALL_HOTZONE = Case("decrypt-small-hotzone", "attached")
+# cryptsetup 2.8 can't finish these even when it is not killed, with or without the patch.
+UNFINISHABLE = [Case("shift", "detached"), Case("decrypt-shift", "detached")]
+EVERY_CASE = [*(case for case in CASES if case not in UNFINISHABLE), SMALL_HOTZONE]
 CONVERT, SHIFT, DECRYPT = (Case(each, "attached") for each in ("convert", "shift", "decrypt"))
 # One case for each way in which the last step finds its data.
 LAST_STEPS = [
@@ -177,7 +180,7 @@ def kills_in_repair(conversion):
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("case", [*CASES, SMALL_HOTZONE], ids=str)
+@pytest.mark.parametrize("case", EVERY_CASE, ids=str)
 def test_the_recovery_patch_survives_every_late_kill(target, patched, oracle, tmp_path, case):
     conversion = run_by(patched, prepare_aes(target, oracle, tmp_path, case))
     assert not failures(recovery_check(conversion, oracle), conversion.late_kills(SYNCS))
