@@ -11,10 +11,11 @@ if(PKG_CONFIG_FOUND)
   pkg_check_modules(BLKID QUIET IMPORTED_TARGET blkid)
   pkg_check_modules(NBDKIT QUIET IMPORTED_TARGET nbdkit>=1.30)
   pkg_check_modules(JSON_C QUIET IMPORTED_TARGET json-c>=0.13)
+  pkg_check_modules(POPT QUIET IMPORTED_TARGET popt)
 endif()
-if(NOT CRYPTSETUP_FOUND OR NOT JSON_C_FOUND)
+if(NOT CRYPTSETUP_FOUND OR NOT JSON_C_FOUND OR NOT POPT_FOUND)
   message(STATUS "Not building the disk tools: "
-                 "pkg-config must find json-c and libcryptsetup 2.4 or later")
+                 "pkg-config must find json-c, popt and libcryptsetup 2.4 or later")
   return()
 endif()
 

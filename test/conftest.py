@@ -5,6 +5,7 @@ import functools
 import hashlib
 import itertools
 import signal
+import tempfile
 from dataclasses import replace
 from pathlib import Path
 
@@ -210,6 +211,13 @@ def algorithm(request, evp):
     if request.param == "AES":
         need_settled_aes(evp.target)
     return request.param
+
+
+@pytest.fixture
+def memory_path():
+    """A folder in memory. On a disk, cryptsetup may wipe each keyslot dozens of times."""
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
+        yield Path(folder)
 
 
 @pytest.fixture

@@ -71,7 +71,7 @@ json_object *lea_header_metadata(struct crypt_device *device)
     return crypt_dump_json(device, &text, 0) == 0 ? json_tokener_parse(text) : NULL;
 }
 
-static bool is_data(json_object *segment)
+bool lea_is_data_segment(json_object *segment)
 {
     return segment != NULL && !lea_lists(segment, "flags", LEA_OLD_FORM) &&
            !lea_lists(segment, "flags", LEA_NEW_FORM) &&
@@ -92,17 +92,22 @@ static bool has_form(json_object *metadata, const char *id, const char *flag)
     return lea_digest_of_segment(metadata, id) == lea_digest_of_segment(metadata, model);
 }
 
-/* The segment that a step is rewriting is listed in its new form. */
+/*
+ * The end has come when every data segment but the hot one, which a step is rewriting, has the new
+ * form. The hot one says nothing: it is listed in its new form, and under both keys.
+ */
 static enum lea_conversion stage_of(json_object *metadata, const struct lea_header *header)
 {
+    const char *hot = lea_segment_flagged(metadata, "in-reencryption");
     json_object_iter each;
 
     json_object_object_foreachC (lea_member(metadata, "segments"), each) {
-        if (is_data(each.val) && (!has_form(metadata, each.key, LEA_NEW_FORM) ||
-                                  has_form(metadata, each.key, LEA_OLD_FORM)))
+        if (lea_is_data_segment(each.val) && (hot == NULL || strcmp(each.key, hot) != 0) &&
+            (!has_form(metadata, each.key, LEA_NEW_FORM) ||
+             has_form(metadata, each.key, LEA_OLD_FORM)))
             return LEA_CONVERTING;
     }
-    if (lea_segment_flagged(metadata, "in-reencryption") != NULL)
+    if (hot != NULL)
         return LEA_IN_LAST_STEP;
     return header->has_several_segments ? LEA_CONVERTING : LEA_CONVERTED;
 }
@@ -115,7 +120,7 @@ static void read_segments(json_object *metadata, struct lea_header *header)
     header->fixed_size = lea_number(lea_segment(metadata, "0"), "size");
     header->iv_tweak = lea_number(lea_segment(metadata, "0"), "iv_tweak");
     header->has_integrity = lea_member(lea_segment(metadata, "0"), "integrity") != NULL;
-    header->has_several_segments = is_data(lea_segment(metadata, "1"));
+    header->has_several_segments = lea_is_data_segment(lea_segment(metadata, "1"));
     json_object_object_foreachC (lea_member(metadata, "segments"), each) {
         if (lea_is_named_by(json_object_get_string(lea_member(each.val, "encryption"))))
             header->lea_data = true;
@@ -153,6 +158,8 @@ static void read_keyslots(struct crypt_device *device, struct lea_header *header
         if (crypt_keyslot_status(device, slot) < CRYPT_SLOT_ACTIVE)
             continue;
         header->keyslots |= UINT32_C(1) << slot;
+        if (crypt_keyslot_status(device, slot) == CRYPT_SLOT_UNBOUND)
+            header->unbound_keyslots |= UINT32_C(1) << slot;
         if (lea_is_named_by(crypt_keyslot_get_encryption(device, slot, &key_size)))
             header->lea_keyslots |= UINT32_C(1) << slot;
     }

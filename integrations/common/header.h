@@ -34,6 +34,7 @@ struct lea_header {
     uint32_t keyslots, lea_keyslots; /* bit n stands for keyslot n */
 
     /* The rest is LUKS2's, and zero for LUKS1. */
+    uint32_t unbound_keyslots; /* those of `keyslots` whose key encrypts no data */
     enum lea_conversion conversion;
     uint64_t fixed_size; /* of the data, or 0 if that runs to the device's end */
     uint64_t iv_tweak;
@@ -63,6 +64,7 @@ uint64_t lea_number(struct json_object *object, const char *name); /* "dynamic" 
 bool lea_lists(struct json_object *object, const char *array_name, const char *item);
 const char *lea_segment_flagged(struct json_object *metadata, const char *flag); /* its id */
 struct json_object *lea_segment(struct json_object *metadata, const char *id);
+bool lea_is_data_segment(struct json_object *segment); /* and not one of a conversion's notes */
 struct json_object *lea_digest_of_segment(struct json_object *metadata, const char *id);
 
 #endif

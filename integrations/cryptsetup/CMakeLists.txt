@@ -6,24 +6,32 @@ target_link_libraries(lea-cryptsetup-preload PRIVATE lea_siblings OpenSSL::Crypt
 add_executable(lea-cryptsetup
   action.c
   command.c
-  header_file.c
   kernel.c
   key_size.c
-  killed_early.c
-  killed_late.c
+  keyslot_loss.c
   main.c
   preflight.c
   program.c
   proof.c
+  recovery/export_record.c
+  recovery/files.c
+  recovery/hazards.c
+  recovery/header_file.c
+  recovery/key_input.c
+  recovery/late_repair.c
+  recovery/safe_start.c
   report.c
   scratch.c)
 target_compile_definitions(lea-cryptsetup PRIVATE LEA_VERSION="${PROJECT_VERSION}")
-target_link_libraries(lea-cryptsetup PRIVATE lea_header lea_siblings lea_volume_lock OpenSSL::Crypto)
+target_include_directories(lea-cryptsetup PRIVATE .)
+target_link_libraries(lea-cryptsetup PRIVATE lea_header lea_siblings lea_volume_lock OpenSSL::Crypto
+                      PkgConfig::POPT)
 add_dependencies(lea-cryptsetup ${LEA_MODULE_TARGET} lea-cryptsetup-preload)
 
 if(LEA_INSTALL)
   install(TARGETS lea-cryptsetup DESTINATION ${CMAKE_INSTALL_BINDIR} COMPONENT disk)
   install(TARGETS lea-cryptsetup-preload DESTINATION ${CMAKE_INSTALL_LIBDIR}/${PROJECT_NAME}
           COMPONENT disk)
-  install(FILES cryptsetup-lea.patch DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT disk)
+  install(FILES cryptsetup-lea.patch cryptsetup-recovery.patch
+          DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT disk)
 endif()

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "kernel.h"
 #include "report.h"
 
 #define OPENING "open create luksOpen plainOpen loopaesOpen tcryptOpen bitlkOpen fvault2Open"
@@ -64,6 +65,34 @@ const char *header_holder(const struct action *action)
     /* `reencrypt --decrypt` names a header file that it has yet to export from the device. */
     return action->header != NULL && access(action->header, F_OK) == 0 ? action->header
                                                                        : action->device;
+}
+
+bool converts_online(const struct command *command, const struct action *action)
+{
+    return !option(command, "init-only") &&
+           (option(command, "active-name") || command->word_count > 2 ||
+            kernel_holds(action->device));
+}
+
+bool exports_header(const struct command *command, const struct action *action)
+{
+    if (!option(command, "decrypt") || action->header == NULL || access(action->header, F_OK) == 0)
+        return false;
+
+    const struct lea_header header = header_of(command, action);
+
+    return header.version == 2 && header.conversion == LEA_NO_CONVERSION && header.data_offset != 0;
+}
+
+struct lea_header header_of(const struct command *command, const struct action *action)
+{
+    const char *mapping = option(command, "active-name");
+
+    if (action_is(command, "luksFormat"))
+        return lea_read_header(NULL);
+    if (header_holder(action) != NULL)
+        return lea_read_header(header_holder(action));
+    return lea_read_header_of_mapping(mapping != NULL ? mapping : word(command, 1));
 }
 
 struct action action_of(const struct command *command)

@@ -3,6 +3,7 @@
 #define LEA_ACTION_H
 
 #include "command.h"
+#include "header.h"
 
 #define CLOSING_ACTIONS                                                                            \
     "close remove luksClose plainClose loopaesClose tcryptClose bitlkClose fvault2Close"
@@ -24,5 +25,14 @@ struct action action_of(const struct command *command);
 
 /* The path that the header is at now, or NULL if the volume goes by its mapping's name. */
 const char *header_holder(const struct action *action);
+
+/* Reads the header that the command would act on. */
+struct lea_header header_of(const struct command *command, const struct action *action);
+
+/* Whether a `reencrypt` would convert a volume while dm-crypt has it open. */
+bool converts_online(const struct command *command, const struct action *action);
+
+/* Whether it would start a decryption by moving the device's header to the --header file. */
+bool exports_header(const struct command *command, const struct action *action);
 
 #endif

@@ -1,6 +1,7 @@
 /*
- * The syntax is popt's. Which options exist, and which take a value, changes between versions, so
- * that is read from `cryptsetup --usage`, whose entries look like [-q|--batch-mode] and
+ * popt reads the line, as it does in cryptsetup. Which options exist, and which take a value,
+ * changes between versions, so that is read from `cryptsetup --usage`, whose entries look like
+ * [-q|--batch-mode] and
  * [--header=STRING] in every language.
  */
 #define _GNU_SOURCE /* asprintf, strndup */
@@ -10,39 +11,29 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <popt.h>
+
 #include "program.h"
 #include "report.h"
 
-static const char own_usage[] =
-    "[--" ALLOW_LEA_KEYSLOTS_OPTION "] [--" NEW_KEY_SIZE_OPTION "=BITS]";
+#define OWN_FLAGS ALLOW_LEA_KEYSLOTS_OPTION " " DROP_KEYSLOTS_OPTION
 
-struct parser {
-    struct command command;
-    char **next; /* the first argument not yet read */
-};
+static const char own_usage[] = "[--" ALLOW_LEA_KEYSLOTS_OPTION "] [--" DROP_KEYSLOTS_OPTION
+                                "] [--" NEW_KEY_SIZE_OPTION "=BITS]";
 
-/* These two return where an option's long name starts in the usage, or NULL. */
-static const char *find_long(const char *usage, const char *name, size_t length)
+/* Adds a usage's options to popt's table. Each one's `val` is its place, counting from 1. */
+static void add_options(struct poptOption *table, int *count, const char *usage)
 {
-    for (const char *at = usage; (at = strstr(at, "--")) != NULL;) {
-        at += 2;
-        if (strcspn(at, "=]") == length && strncmp(at, name, length) == 0)
-            return at;
+    for (const char *at = usage; (at = strstr(at, "--")) != NULL; at += 2) {
+        const size_t length = strcspn(at + 2, "=]");
+        struct poptOption *entry = &table[(*count)++];
+
+        entry->longName = allocated(strndup(at + 2, length));
+        if (at - usage >= 2 && at[-1] == '|')
+            entry->shortName = at[-2];
+        entry->argInfo = at[2 + length] == '=' ? POPT_ARG_STRING : POPT_ARG_NONE;
+        entry->val = *count;
     }
-    return NULL;
-}
-
-static const char *find_short(const char *usage, char letter)
-{
-    const char entry[] = {'[', '-', letter, '|', '-', '-', '\0'};
-    const char *at = strstr(usage, entry);
-
-    return at != NULL ? at + strlen(entry) : NULL;
-}
-
-static bool takes_value(const char *entry)
-{
-    return entry[strcspn(entry, "=]")] == '=';
 }
 
 static void append(struct command *command, struct option_value given)
@@ -52,64 +43,12 @@ static void append(struct command *command, struct option_value given)
     command->options[command->option_count++] = given;
 }
 
-static void record(struct command *command, const char *entry, const char *value)
-{
-    const char *name = allocated(strndup(entry, strcspn(entry, "=]")));
-
-    append(command, (struct option_value){name, value, !takes_value(entry)});
-    /* popt replaces this with one of the operands. */
-    command->malformed = command->malformed || strstr(value, "!#:+") != NULL;
-}
-
-/* `attached` is the rest of the option's own argument: "", "=VALUE" or, after a letter, "VALUE". */
-static void read_value(struct parser *parser, const char *entry, const char *attached)
-{
-    if (*attached != '\0')
-        record(&parser->command, entry, attached + (*attached == '='));
-    else if (*parser->next != NULL)
-        record(&parser->command, entry, *parser->next++);
-    else
-        parser->command.malformed = true;
-}
-
-static void read_long(struct parser *parser, const char *text)
-{
-    const size_t length = strcspn(text, "=");
-    const char *entry = find_long(parser->command.usage, text, length);
-
-    if (entry == NULL)
-        entry = find_long(own_usage, text, length);
-    if (entry != NULL && takes_value(entry))
-        read_value(parser, entry, text + length);
-    else if (entry != NULL && text[length] == '\0')
-        record(&parser->command, entry, "");
-    else
-        parser->command.malformed = true;
-}
-
-static void read_bundle(struct parser *parser, const char *letters)
-{
-    for (; *letters != '\0'; letters++) {
-        const char *entry = find_short(parser->command.usage, *letters);
-
-        if (entry == NULL) {
-            parser->command.malformed = true;
-            return;
-        }
-        if (takes_value(entry)) {
-            read_value(parser, entry, letters + 1);
-            return;
-        }
-        record(&parser->command, entry, "");
-    }
-}
-
 static char *read_usage(const char *cryptsetup)
 {
     const char *const argv[] = {cryptsetup, "--usage", NULL};
     char *usage = NULL;
 
-    if (!run_captured(argv, false, &usage) || find_short(usage, 'c') == NULL)
+    if (!run_captured(argv, false, &usage) || strstr(usage, "[-c|--cipher=") == NULL)
         fail(EXIT_CANNOT_RUN, "`%s --usage` doesn't list cryptsetup's options:\n%s", cryptsetup,
              usage);
     return usage;
@@ -117,29 +56,36 @@ static char *read_usage(const char *cryptsetup)
 
 struct command parse_command(const char *cryptsetup, int argc, char **argv)
 {
-    const bool words_end_options =
-        getenv("POSIXLY_CORRECT") != NULL || getenv("POSIX_ME_HARDER") != NULL;
-    struct parser parser = {.command = {.cryptsetup = cryptsetup, .usage = read_usage(cryptsetup)},
-                            .next = argv + (argc > 0)};
-    struct command *command = &parser.command;
-    bool options_ended = false;
+    struct command command = {.cryptsetup = cryptsetup, .usage = read_usage(cryptsetup)};
+    /* An option takes at least the two dashes. The table ends with zeros. */
+    struct poptOption *table =
+        allocated(calloc((strlen(command.usage) + sizeof own_usage) / 2 + 1, sizeof *table));
+    int count = 0, found;
 
-    command->words = allocated(calloc((size_t)argc + 1, sizeof *command->words));
-    while (*parser.next != NULL) {
-        const char *text = *parser.next++;
+    add_options(table, &count, command.usage);
+    add_options(table, &count, own_usage);
 
-        if (options_ended || text[0] != '-' || text[1] == '\0') {
-            command->words[command->word_count++] = text;
-            options_ended = options_ended || words_end_options;
-        } else if (strcmp(text, "--") == 0) {
-            options_ended = true;
-        } else if (text[1] == '-') {
-            read_long(&parser, text + 2);
-        } else {
-            read_bundle(&parser, text + 1);
-        }
+    poptContext popt = allocated(poptGetContext(NULL, argc, (const char **)argv, table, 0));
+
+    while ((found = poptGetNextOpt(popt)) > 0) {
+        const char *value = poptGetOptArg(popt);
+
+        append(&command,
+               (struct option_value){table[found - 1].longName, value ? value : "", value == NULL});
     }
-    return *command;
+    command.malformed = found != -1;
+    /* popt replaces this with one of the operands, and cryptsetup's popt could do so again. */
+    for (int i = 1; i < argc; i++)
+        command.malformed = command.malformed || strstr(argv[i], "!#:+") != NULL;
+    command.words = allocated(calloc((size_t)argc + 1, sizeof *command.words));
+    while (poptPeekArg(popt) != NULL)
+        command.words[command.word_count++] = poptGetArg(popt);
+    return command;
+}
+
+bool is_own_flag(const char *name)
+{
+    return is_one_of(name, OWN_FLAGS);
 }
 
 const char **arguments_of(const struct command *command)
@@ -152,7 +98,7 @@ const char **arguments_of(const struct command *command)
         const struct option_value *given = &command->options[i];
         char *spelled = NULL;
 
-        if (strcmp(given->name, ALLOW_LEA_KEYSLOTS_OPTION) == 0)
+        if (is_own_flag(given->name))
             continue;
         if (asprintf(&spelled, "--%s", given->name) < 0)
             fail(EXIT_NO_MEMORY, "out of memory");
@@ -165,24 +111,43 @@ const char **arguments_of(const struct command *command)
     return argv;
 }
 
-struct command with_option(const struct command *command, const char *name, const char *value)
+static struct command filtered(const struct command *command, const char *list, bool keeps_listed)
 {
     struct command copy = *command;
 
     copy.options = NULL;
     copy.option_count = 0;
     for (size_t i = 0; i < command->option_count; i++) {
-        if (strcmp(command->options[i].name, name) != 0)
+        if (is_one_of(command->options[i].name, list) == keeps_listed)
             append(&copy, command->options[i]);
     }
-    if (value != NULL)
-        append(&copy, (struct option_value){name, value, false});
     return copy;
 }
 
-bool cryptsetup_takes(const struct command *command, const char *name)
+struct command with_only_options(const struct command *command, const char *list)
 {
-    return find_long(command->usage, name, strlen(name)) != NULL;
+    return filtered(command, list, true);
+}
+
+struct command without_options(const struct command *command, const char *list)
+{
+    return filtered(command, list, false);
+}
+
+struct command with_option(const struct command *command, const char *name, const char *value)
+{
+    struct command copy = without_options(command, name);
+
+    append(&copy, (struct option_value){name, value, false});
+    return copy;
+}
+
+struct command with_flag(const struct command *command, const char *name)
+{
+    struct command copy = without_options(command, name);
+
+    append(&copy, (struct option_value){name, "", true});
+    return copy;
 }
 
 const char *option(const struct command *command, const char *name)

@@ -6,6 +6,7 @@
 #include <stddef.h>
 
 #define ALLOW_LEA_KEYSLOTS_OPTION "allow-lea-keyslots"
+#define DROP_KEYSLOTS_OPTION "drop-other-keyslots"
 #define NEW_KEY_SIZE_OPTION "new-key-size" /* ours, until cryptsetup 2.8 */
 
 struct option_value {
@@ -22,7 +23,8 @@ struct command {
     size_t option_count;
     const char **words; /* the action and its operands */
     size_t word_count;
-    bool malformed; /* we can't tell what cryptsetup would do with it */
+    bool malformed;    /* we can't tell what cryptsetup would do with it */
+    bool with_preload; /* cryptsetup will need LEA */
 };
 
 struct command parse_command(const char *cryptsetup, int argc, char **argv);
@@ -33,10 +35,14 @@ const char **arguments_of(const struct command *command);
 /* An option's last value, or NULL if it wasn't given. */
 const char *option(const struct command *command, const char *name);
 
-/* A copy in which an option that takes a value has only this one or, for NULL, is absent. */
+/* Copies of a command. A list has options' long names, separated by spaces. */
 struct command with_option(const struct command *command, const char *name, const char *value);
+struct command with_flag(const struct command *command, const char *name);
+struct command with_only_options(const struct command *command, const char *list);
+struct command without_options(const struct command *command, const char *list);
 
-bool cryptsetup_takes(const struct command *command, const char *name);
+/* Whether the option with this long name is lea-cryptsetup's own, and is never passed on. */
+bool is_own_flag(const char *name);
 
 /* Word 0 is the action. Past the last word this is "". */
 const char *word(const struct command *command, size_t index);

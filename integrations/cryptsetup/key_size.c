@@ -1,5 +1,7 @@
 #include "key_size.h"
 
+#include <string.h>
+
 const char *new_key_size(const struct command *command)
 {
     const char *bits = option(command, NEW_KEY_SIZE_OPTION);
@@ -9,7 +11,7 @@ const char *new_key_size(const struct command *command)
 
 bool has_new_key_options(const struct command *command)
 {
-    return cryptsetup_takes(command, NEW_KEY_SIZE_OPTION);
+    return strstr(command->usage, "--" NEW_KEY_SIZE_OPTION "=") != NULL;
 }
 
 /*
@@ -24,7 +26,7 @@ struct command with_key_size_in_place(const struct command *command,
     if (!action_is(command, "reencrypt") || bits == NULL)
         return *command;
     if (!has_new_key_options(command) || header->version != 2 || option(command, "encrypt")) {
-        const struct command without = with_option(command, NEW_KEY_SIZE_OPTION, NULL);
+        const struct command without = without_options(command, NEW_KEY_SIZE_OPTION);
 
         return with_option(&without, "key-size", bits);
     }

@@ -15,12 +15,14 @@
 #include "command.h"
 #include "header.h"
 #include "key_size.h"
-#include "killed_early.h"
-#include "killed_late.h"
+#include "keyslot_loss.h"
 #include "preflight.h"
 #include "preload.h"
 #include "program.h"
 #include "proof.h"
+#include "recovery/hazards.h"
+#include "recovery/late_repair.h"
+#include "recovery/safe_start.h"
 #include "report.h"
 #include "volume_lock.h"
 
@@ -52,17 +54,6 @@ static void lock_volume(const struct action *action)
     if (action->header != NULL &&
         (action->device == NULL || !lea_is_same_file(action->device, action->header)))
         lock(action->header);
-}
-
-static struct lea_header header_of(const struct command *command, const struct action *action)
-{
-    const char *mapping = option(command, "active-name");
-
-    if (action_is(command, "luksFormat"))
-        return lea_read_header(NULL);
-    if (header_holder(action) != NULL)
-        return lea_read_header(header_holder(action));
-    return lea_read_header_of_mapping(mapping != NULL ? mapping : word(command, 1));
 }
 
 /* These never run a cipher, so they work even where the proof would fail. */
@@ -104,19 +95,19 @@ static _Noreturn void carry_out(const struct command *given)
         become(arguments_of(given), false);
     if (action.effect != EFFECT_READS)
         lock_volume(&action);
-    handle_early_kill(given, &action);
+    handle_killed_start(given, &action);
 
     const struct lea_header header = header_of(given, &action);
-    const bool with_preload = involves_lea(given, &header);
+    struct command command = without_hazards(given, &action, &header);
 
-    if (with_preload)
-        get_ready_for_lea(given, &action, &header);
-    handle_late_kill(given, &action, &header, with_preload);
-
-    const struct command sized = with_key_size_in_place(given, &header);
-    const struct command command = with_recognisable_header(&sized, &header);
-
-    become(arguments_of(&command), with_preload);
+    command.with_preload = involves_lea(&command, &header);
+    if (command.with_preload)
+        get_ready_for_lea(&command, &action, &header);
+    handle_late_kill(&command, &action, &header);
+    confirm_keyslot_loss(&command, &header);
+    command = with_key_size_in_place(&command, &header);
+    start_safely(&command, &action);
+    become(arguments_of(&command), command.with_preload);
 }
 
 /* We can't tell what to lock, so cryptsetup may only say what is wrong with the line. */
@@ -128,7 +119,7 @@ static _Noreturn void reject(const char *cryptsetup, int argc, char **argv)
     *next++ = cryptsetup;
     *next++ = "--test-args";
     for (int i = 1; i < argc; i++) {
-        if (strcmp(argv[i], "--" ALLOW_LEA_KEYSLOTS_OPTION) != 0)
+        if (strncmp(argv[i], "--", 2) != 0 || !is_own_flag(argv[i] + 2))
             *next++ = argv[i];
     }
     if (!run_captured(dry_run, false, &output))
@@ -145,6 +136,7 @@ static void introduce(const struct command *command)
              "      --" ALLOW_LEA_KEYSLOTS_OPTION
              "    Let new LUKS2 keyslots use LEA, which stock\n"
              "                              cryptsetup can't open\n"
+             "      --" DROP_KEYSLOTS_OPTION "   Let reencrypt -S drop the other keyslots\n"
              "      --" NEW_KEY_SIZE_OPTION "=BITS     For reencrypt, the same as --key-size\n");
     else if (option(command, "version"))
         puts("lea-cryptsetup " LEA_VERSION);

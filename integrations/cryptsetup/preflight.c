@@ -81,8 +81,8 @@ static void check_reencrypt(const struct command *command, const struct action *
                             const struct lea_header *header)
 {
     const bool lea_data = header->lea_data || lea_is_named_by(option(command, "cipher"));
-    const bool is_online = option(command, "active-name") || command->word_count > 2 ||
-                           (kernel_holds(action->device) && !option(command, "init-only"));
+    const bool is_online = converts_online(command, action) || option(command, "active-name") ||
+                           command->word_count > 2;
     const bool is_new = header->conversion == LEA_NO_CONVERSION;
 
     if (option(command, "cipher"))

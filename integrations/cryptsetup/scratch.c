@@ -11,7 +11,7 @@
 
 struct scratch make_scratch(const char *start, off_t size)
 {
-    struct scratch file = {.fd = memfd_create("lea-cryptsetup", 0)};
+    struct scratch file = {.fd = memfd_create("lea-cryptsetup", MFD_ALLOW_SEALING)};
 
     if (file.fd < 0 || write(file.fd, start, strlen(start)) != (ssize_t)strlen(start) ||
         ftruncate(file.fd, size) != 0)

@@ -17,7 +17,7 @@ from support.target import Argument, Target
 from support.volumes import AES, ESSIV, MIB, OFFLINE, XTS, Format, Volume, lea_cryptsetup
 
 OFFSET = MIB  # of the data, behind an attached header of the usual layout
-SHIFT = MIB // 2  # of the data, by `reencrypt --reduce-device-size`
+SHIFT = MIB  # of the data. cryptsetup fails if it is less than a detached header's size.
 TEXT = random.Random(4).randbytes(MIB + MIB // 4)  # so that each operation takes several steps
 STEPS = f"--hotzone-size={MIB}"
 SYNCS, WRITES = ("fsync", "fdatasync"), ("write",)

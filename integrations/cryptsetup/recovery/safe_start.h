@@ -1,0 +1,20 @@
+/*
+ * Starts conversions so that a kill can't leave a state that looks like a healthy volume, as
+ * cryptsetup's own `--encrypt --header` and `--decrypt --header` can.
+ */
+#ifndef LEA_SAFE_START_H
+#define LEA_SAFE_START_H
+
+#include "action.h"
+#include "command.h"
+
+/*
+ * For `repair` and `reencrypt`: completes or undoes a start that was killed, if its own record
+ * shows that. It exits after undoing a decryption, unless the command is to start that again.
+ */
+void handle_killed_start(const struct command *command, const struct action *action);
+
+/* Carries out a command that starts a conversion under a new header file. Returns for any other. */
+void start_safely(const struct command *command, const struct action *action);
+
+#endif
