@@ -17,7 +17,6 @@
 #include "process.h"
 #include "servers.h"
 #include "stop_signals.h"
-#include "volume_lock.h"
 #include "wind_down.h"
 
 enum {
@@ -29,13 +28,21 @@ enum {
 struct stack {
     struct private_folder folder;
     struct server nbdkit, nbdfuse;
-    int log[2];          /* the servers' standard error */
-    int stop_signal;     /* from block_stop_signals() */
-    enum status failure; /* what to report if there is no device, going by the log */
+    int log[2];      /* the servers' standard error */
+    int stop_signal; /* from block_stop_signals() */
     bool in_background;
 };
 
-/* Passes on what the servers have said: to the user while there is one, and then to syslog. */
+/* Prints a line for the user while there is one, and sends it to syslog after that. */
+static void log_line(const struct stack *stack, const char *line)
+{
+    if (stack->in_background)
+        syslog(LOG_DAEMON | LOG_ERR, "%s", line);
+    else
+        fprintf(stderr, "%s\n", line);
+}
+
+/* Passes on what the servers have printed. */
 static void relay_log(struct stack *stack)
 {
     static char line[2 * PATH_MAX];
@@ -46,14 +53,7 @@ static void relay_log(struct stack *stack)
             continue;
         line[length] = '\0';
         length = 0;
-        if (strstr(line, lea_lock_error(EBUSY)) != NULL)
-            stack->failure = BUSY;
-        if (strstr(line, "No key available with this passphrase") != NULL)
-            stack->failure = WRONG_PASSPHRASE; /* its advice is about nbdkit's options */
-        else if (stack->in_background)
-            syslog(LOG_DAEMON | LOG_ERR, "%s", line);
-        else
-            fprintf(stderr, "%s\n", line);
+        log_line(stack, line);
     }
 }
 
@@ -88,19 +88,58 @@ static bool attend(struct stack *stack, const struct server *server, const char 
     return true;
 }
 
-static void await_end(struct stack *stack, const struct server *server)
+/* Waits for the server to end, and returns its status as a shell would. */
+static int await_end(struct stack *stack, const struct server *server)
 {
     attend(stack, server, NULL);
-    reap(server->pid);
+    return reap(server->pid);
 }
 
-/* Only before there is a device, when nothing can have been written. */
-static void abandon(struct stack *stack, const struct server *server)
+/* Names a server that ended with this status, unless it is 0. */
+static void report_end(const struct stack *stack, const struct server *server, int status)
 {
-    if (server->pid > 0) {
-        kill(server->pid, SIGKILL);
-        await_end(stack, server);
-    }
+    char line[128];
+
+    if (status == 0)
+        return;
+    if (status > KILLED_BY)
+        snprintf(line, sizeof line, "lea-mount: %s died of signal %d (%s)%s", server->name,
+                 status - KILLED_BY, strsignal(status - KILLED_BY),
+                 status == KILLED_BY + SIGKILL ? ": memory may have run out, see dmesg" : "");
+    else
+        snprintf(line, sizeof line, "lea-mount: %s failed with status %d", server->name, status);
+    log_line(stack, line);
+}
+
+/*
+ * Ends a server, and returns its status, or 0 if it was still running or never started. Call it
+ * only before there is a device, when nothing can have been written.
+ */
+static int end_server(struct stack *stack, const struct server *server)
+{
+    if (server->pid == 0)
+        return 0;
+
+    const bool had_ended = poll(&(struct pollfd){.fd = server->ended, .events = POLLIN}, 1, 0) > 0;
+
+    kill(server->pid, SIGKILL);
+
+    const int status = await_end(stack, server);
+
+    return had_ended ? status : 0;
+}
+
+/* Ends both servers after a failure to open the volume, and returns the status for the command. */
+static enum status abandon(struct stack *stack)
+{
+    report_end(stack, &stack->nbdfuse, end_server(stack, &stack->nbdfuse));
+
+    const int status = end_server(stack, &stack->nbdkit);
+
+    if (status == WRONG_PASSPHRASE || status == BUSY)
+        return (enum status)status;
+    report_end(stack, &stack->nbdkit, status);
+    return FAILED;
 }
 
 /* Holds `device` for as long as the command wants it, and returns once nbdfuse has ended. */
@@ -167,7 +206,7 @@ void keep_volume(const struct request *request, unsigned sector_size, struct pas
                  pid_t command, int line)
 {
     struct keeper_report report = {.status = FAILED};
-    struct stack stack = {.failure = FAILED};
+    struct stack stack = {.nbdkit.name = "nbdkit", .nbdfuse.name = "nbdfuse"};
     int device = -1;
 
     part_from_command(line);
@@ -185,15 +224,11 @@ void keep_volume(const struct request *request, unsigned sector_size, struct pas
             device = attach_loop(&report.loop, file, sector_size, request->read_only);
             close(file);
         }
-        if (device < 0) {
-            abandon(&stack, &stack.nbdfuse);
-            abandon(&stack, &stack.nbdkit);
-        }
+        report.status = device >= 0 ? DONE : abandon(&stack);
         remove_private_folder(&stack.folder);
     }
     forget_passphrase(passphrase);
 
-    report.status = device >= 0 ? DONE : stack.failure;
     if (write(LINE, &report, sizeof report) < 0 && errno != EPIPE)
         warn("can't report to the command");
     if (device < 0)
@@ -202,7 +237,7 @@ void keep_volume(const struct request *request, unsigned sector_size, struct pas
     dup2(STDOUT_FILENO, STDERR_FILENO);
     stack.in_background = true;
     watch_over(&stack, &report.loop, device, command);
-    await_end(&stack, &stack.nbdfuse);
-    await_end(&stack, &stack.nbdkit);
+    report_end(&stack, &stack.nbdfuse, await_end(&stack, &stack.nbdfuse));
+    report_end(&stack, &stack.nbdkit, await_end(&stack, &stack.nbdkit));
     _exit(DONE);
 }

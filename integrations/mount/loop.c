@@ -6,14 +6,11 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/loop.h>
-#include <mntent.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
-
-#define LOOP_PREFIX "/dev/loop"
 
 /* Returns the device's descriptor, or -1 with errno set: EBUSY if another process took it first. */
 static int attach_free_loop(int control, struct loop *loop, const struct loop_config *config)
@@ -81,64 +78,4 @@ pid_t keeper_of(const struct loop *loop)
     const long keeper = strtol(backing_file + strlen(prefix), &end, 10);
 
     return keeper > 0 && keeper <= INT_MAX && (*end == '\n' || *end == ' ') ? (pid_t)keeper : 0;
-}
-
-/* The entry lasts until the next call. A path can take four bytes a character there. */
-static const struct mntent *next_mount(FILE *table)
-{
-    static char line[12 * PATH_MAX];
-    static struct mntent entry;
-
-    return table == NULL ? NULL : getmntent_r(table, &entry, line, sizeof line);
-}
-
-bool find_mounted_loop(const char *folder, struct loop *loop)
-{
-    FILE *const table = setmntent("/proc/self/mounts", "re");
-    bool found = false;
-
-    for (const struct mntent *each; (each = next_mount(table)) != NULL;) {
-        if (strcmp(each->mnt_dir, folder) == 0) {
-            const int length = snprintf(loop->path, sizeof loop->path, "%s", each->mnt_fsname);
-
-            found = (size_t)length < sizeof loop->path &&
-                    strncmp(loop->path, LOOP_PREFIX, strlen(LOOP_PREFIX)) == 0;
-        }
-    }
-    if (table != NULL)
-        endmntent(table);
-    return found;
-}
-
-bool is_mounted_on(const struct loop *loop, const char *folder)
-{
-    struct loop mounted;
-
-    return find_mounted_loop(folder, &mounted) && strcmp(mounted.path, loop->path) == 0;
-}
-
-unsigned count_mounts(const struct loop *loop)
-{
-    FILE *const table = setmntent("/proc/self/mounts", "re");
-    unsigned count = 0;
-
-    for (const struct mntent *each; (each = next_mount(table)) != NULL;)
-        count += strcmp(each->mnt_fsname, loop->path) == 0;
-    if (table != NULL)
-        endmntent(table);
-    return count;
-}
-
-bool find_mount_point(const struct loop *loop, unsigned index, char folder[PATH_MAX])
-{
-    FILE *const table = setmntent("/proc/self/mounts", "re");
-    bool found = false;
-
-    for (const struct mntent *each; !found && (each = next_mount(table)) != NULL;) {
-        if (strcmp(each->mnt_fsname, loop->path) == 0 && index-- == 0)
-            found = snprintf(folder, PATH_MAX, "%s", each->mnt_dir) < PATH_MAX;
-    }
-    if (table != NULL)
-        endmntent(table);
-    return found;
 }

@@ -13,7 +13,6 @@
 enum {
     CANNOT_EXECUTE = 126,
     NOT_FOUND = 127,
-    KILLED_BY = 128,
 };
 
 /* Never read, so that a signal stays pending until it is unblocked. */

@@ -5,6 +5,10 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
+enum {
+    KILLED_BY = 128, /* plus a signal's number: the status of a process that died of it */
+};
+
 /*
  * Between these two calls, Ctrl-C and its kin only make interrupted() true and end any
  * await_input(), so that the caller can undo its work. The second call lets them take effect.

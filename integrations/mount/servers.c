@@ -39,7 +39,7 @@ static const char *join(const char *name, const char *value)
 static _Noreturn void become_nbdkit(const struct request *request,
                                     const struct private_folder *folder, bool passphrase_is_empty)
 {
-    const char *argv[13] = {"nbdkit", "--foreground", "--filter=exitlast"}, **next = argv + 3;
+    const char *argv[14] = {"nbdkit", "--foreground", "--filter=exitlast"}, **next = argv + 3;
 
     *next++ = join("--unix", folder->socket);
     *next++ = join("--pidfile", folder->nbdkit_ready);
@@ -48,6 +48,7 @@ static _Noreturn void become_nbdkit(const struct request *request,
         *next++ = "--readonly";
     *next++ = "file";
     *next++ = join("file", request->image);
+    *next++ = "exit-codes=true";
     if (request->header != NULL)
         *next++ = join("header", request->header);
     /* libcryptsetup takes an empty pipe for a failure. */

@@ -13,11 +13,15 @@
 #include "request.h"
 
 struct server {
+    const char *name;
     pid_t pid; /* 0 unless it was started */
     int ended; /* from watch_process() */
 };
 
-/* `log` becomes the server's standard error. The passphrase reaches nbdkit through a pipe. */
+/*
+ * `log` becomes the server's standard error. The passphrase reaches nbdkit through a pipe. If the
+ * volume doesn't open, nbdkit's exit status is an `enum status`.
+ */
 bool start_nbdkit(struct server *server, const struct request *request,
                   const struct private_folder *folder, const struct passphrase *passphrase,
                   int log);

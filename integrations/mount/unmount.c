@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "device.h"
+#include "mount_table.h"
 
 /* umount(2) would hide a failure to write. */
 static enum status write_back(const char *folder)
@@ -26,11 +27,11 @@ enum status unmount_volume(const char *folder)
 {
     struct device device;
 
-    if (!find_mounted_loop(folder, &device.loop) || keeper_of(&device.loop) == 0) {
+    if (!find_mounted_volume(folder, &device.loop)) {
         warnx("%s: lea-mount has mounted nothing there", folder);
         return FAILED;
     }
-    if (count_mounts(&device.loop) > 1) {
+    if (is_mounted_elsewhere(&device.loop, folder)) {
         warnx("%s: the filesystem is also mounted elsewhere: see `findmnt %s`", folder,
               device.loop.path);
         return BUSY;

@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <linux/fs.h>
 #include <linux/mount.h> /* which <sys/mount.h> clashes with; glibc 2.34 has no fspick() */
 #include <string.h>
@@ -12,6 +11,8 @@
 #include <sys/syscall.h>
 #include <syslog.h>
 #include <unistd.h>
+
+#include "mount_table.h"
 
 enum {
     UMOUNT_NOFOLLOW = 8
@@ -50,18 +51,12 @@ static void report_failure(const char *what, const char *path)
     reported = true;
 }
 
-static void leave_mount_points(const struct loop *loop)
+static void leave_mount_point(const char *folder)
 {
-    char folder[PATH_MAX];
-
-    for (unsigned index = count_mounts(loop); index-- > 0;) {
-        if (!find_mount_point(loop, index, folder) || !is_mounted_on(loop, folder))
-            continue; /* gone, or under another filesystem */
-        /* First, since it may outlive the unmounting in another mount namespace. */
-        if (!make_synchronous(folder))
-            report_failure("stop the caching of writes to", folder);
-        syscall(SYS_umount2, folder, UMOUNT_NOFOLLOW);
-    }
+    /* First, since it may outlive the unmounting in another mount namespace. */
+    if (!make_synchronous(folder))
+        report_failure("stop the caching of writes to", folder);
+    syscall(SYS_umount2, folder, UMOUNT_NOFOLLOW);
 }
 
 void wind_down(const struct loop *loop)
@@ -72,7 +67,7 @@ void wind_down(const struct loop *loop)
         return;
     /* It may have been detached and given to someone else. While it is open, that can't happen. */
     if (keeper_of(loop) == getpid()) {
-        leave_mount_points(loop);
+        for_each_mount_point(loop, leave_mount_point);
         /* BLKFLSBUF writes back the device's filesystem, even one with no mount point in sight. */
         if (ioctl(device, BLKFLSBUF, 0) != 0 || fsync(device) != 0)
             report_failure("flush", loop->path);

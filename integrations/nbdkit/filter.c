@@ -1,6 +1,7 @@
 /* nbdkit-lea-filter: serves the plaintext of an LEA LUKS volume. This file is nbdkit's side. */
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 
 #include <nbdkit-filter.h>
 
@@ -10,7 +11,22 @@
 static const char *image_path, *header_path;
 static struct lea_secret_source secret;
 static struct lea_volume volume; /* constant while it is served */
+static bool allow_network, exit_codes;
 static bool serving;
+
+/* For exit-codes=true. They are cryptsetup's numbers. */
+enum {
+    EXIT_WRONG_PASSPHRASE = 2,
+    EXIT_BUSY = 5,
+};
+
+static int set_flag(bool *flag, const char *value)
+{
+    const int parsed = nbdkit_parse_bool(value);
+
+    *flag = parsed > 0;
+    return parsed < 0 ? -1 : 0;
+}
 
 static int set_once(const char **setting, const char *key, const char *value)
 {
@@ -38,6 +54,10 @@ static int config(nbdkit_next_config *next, nbdkit_backend *backend, const char 
         return set_once(&secret.key_file, key, value);
     if (strcmp(key, "header") == 0)
         return set_once(&header_path, key, value);
+    if (strcmp(key, "allow-network") == 0)
+        return set_flag(&allow_network, value);
+    if (strcmp(key, "exit-codes") == 0)
+        return set_flag(&exit_codes, value);
     if (moves_the_data(key)) {
         nbdkit_error("%s= is not supported below the lea filter, which needs the whole file: "
                      "for a volume within a file, serve a loop device (losetup -P or --offset)",
@@ -75,9 +95,14 @@ static int config_complete(nbdkit_next_config_complete *next, nbdkit_backend *ba
     }
     if (next(backend) != 0)
         return -1;
+    secret.quiet_if_wrong = exit_codes;
     if (lea_volume_open(&volume, image_path, header_path, &secret) && atexit(wipe_in_parent) == 0)
         return 0;
     unload();
+    if (exit_codes && volume.wrong_passphrase)
+        exit(EXIT_WRONG_PASSPHRASE);
+    if (exit_codes && (volume.image.busy || volume.detached_header.busy))
+        exit(EXIT_BUSY);
     return -1;
 }
 
@@ -86,6 +111,24 @@ static int after_fork(nbdkit_backend *backend)
     (void)backend;
     serving = true;
     return 0;
+}
+
+/*
+ * Refuses a client that is not on a Unix socket, before the handshake. A filter can't see where
+ * nbdkit listens, so each connection is checked, which also covers -s and socket activation. A pipe
+ * is refused too, since its other end is unknown. So is TLS, which by default admits any client.
+ */
+static int preconnect(nbdkit_next_preconnect *next, nbdkit_backend *backend, int readonly)
+{
+    struct sockaddr_storage peer;
+    socklen_t size = sizeof peer;
+
+    if (allow_network ||
+        (nbdkit_peer_name((struct sockaddr *)&peer, &size) == 0 && peer.ss_family == AF_UNIX))
+        return next(backend, readonly);
+    nbdkit_error("refused a client that is not on a Unix socket: start nbdkit with -U SOCKET, or "
+                 "give allow-network=true to serve the plaintext to anyone who can connect");
+    return -1;
 }
 
 /* The header came from the file itself, and the data will come from `next`: they must agree. */
@@ -182,11 +225,14 @@ static struct nbdkit_filter filter = {
     .longname = "nbdkit LEA LUKS filter " LEA_VERSION,
     .config_help = "passphrase=SECRET|+FILE|-|-FD  The passphrase: itself, or where to read it.\n"
                    "key-file=FILE                  Or a whole file, as cryptsetup's --key-file.\n"
-                   "header=FILE                    A detached LUKS header.",
+                   "header=FILE                    A detached LUKS header.\n"
+                   "allow-network=true             Also serve clients not on a Unix socket.\n"
+                   "exit-codes=true                Exit 2 for a wrong passphrase, 5 if in use.",
     .unload = unload,
     .config = config,
     .config_complete = config_complete,
     .after_fork = after_fork,
+    .preconnect = preconnect,
     .prepare = prepare,
     .get_size = get_size,
     .block_size = block_size,

@@ -39,6 +39,7 @@ bool lea_image_open(struct lea_image *image, const char *path)
     *image = (struct lea_image){.path = realpath(path, NULL), .lock = -1, .file = -1, .claim = -1};
     if (image->path != NULL && hold_and_measure(image))
         return true;
+    image->busy = errno == EBUSY;
     nbdkit_error("%s: %s", path, lea_lock_error(errno));
     return false;
 }

@@ -13,6 +13,7 @@ struct lea_image {
     int lock;
     int file;  /* read-only */
     int claim; /* on a block device, which keeps the kernel from mapping it; otherwise -1 */
+    bool busy; /* it failed to open because someone else holds it */
     uint64_t size;
     uint8_t start[LEA_IMAGE_START_SIZE]; /* padded with zeros */
 };

@@ -61,16 +61,6 @@ static bool takes_many_sectors(const struct lea_sector_format *format)
     return format->essiv || format->sector_size == LEA_LUKS_UNIT;
 }
 
-/* A provider ignores a parameter that it doesn't know, and would take many sectors for one. */
-static bool knows_data_units(const struct lea_sector_cipher *cipher)
-{
-    if (OSSL_PARAM_locate_const(EVP_CIPHER_CTX_settable_params(cipher->encrypt),
-                                LEA_CIPHER_PARAM_DATA_UNIT_SIZE) != NULL)
-        return true;
-    nbdkit_error("lea.so is older than the filter: install both from one release");
-    return false;
-}
-
 static bool key_context(EVP_CIPHER_CTX **context, OSSL_LIB_CTX *library, const char *name,
                         const uint8_t *key, bool encrypting, const OSSL_PARAM *params)
 {
@@ -100,8 +90,7 @@ static bool key_data(struct lea_sector_cipher *cipher, const uint8_t *key)
     else
         snprintf(name, sizeof name, "LEA-%zu-XTS", format->key_size * CHAR_BIT / 2);
     return key_context(&cipher->encrypt, cipher->library, name, key, true, params) &&
-           key_context(&cipher->decrypt, cipher->library, name, key, false, params) &&
-           knows_data_units(cipher);
+           key_context(&cipher->decrypt, cipher->library, name, key, false, params);
 }
 
 static bool key_essiv(struct lea_sector_cipher *cipher, const uint8_t *key)

@@ -98,7 +98,7 @@ static const char *advice(const struct lea_secret_source *source, const struct s
  * which would hide an AES keyslot behind an LEA one.
  */
 static bool try_keyslots(struct crypt_device *device, const struct lea_secret_source *source,
-                         const struct secret *secret, uint8_t *key, size_t size)
+                         const struct secret *secret, uint8_t *key, size_t size, bool *is_wrong)
 {
     static const crypt_keyslot_priority order[] = {CRYPT_SLOT_PRIORITY_PREFER,
                                                    CRYPT_SLOT_PRIORITY_NORMAL};
@@ -127,7 +127,8 @@ static bool try_keyslots(struct crypt_device *device, const struct lea_secret_so
             nbdkit_error("cannot open keyslot %d: %s", slot, strerror(-result));
         }
     }
-    if (wrong)
+    *is_wrong = wrong;
+    if (wrong && !source->quiet_if_wrong)
         nbdkit_error("No key available with this passphrase.%s", advice(source, secret));
     if (needs_preload)
         nbdkit_error("keyslots that are encrypted with LEA, as all of LUKS1's are, need the "
@@ -138,14 +139,14 @@ static bool try_keyslots(struct crypt_device *device, const struct lea_secret_so
 }
 
 bool lea_unlock(struct crypt_device *device, const struct lea_secret_source *source, uint8_t *key,
-                size_t size)
+                size_t size, bool *is_wrong)
 {
     struct secret secret = {0};
 
     if (!read_secret(device, source, &secret))
         return false;
 
-    const bool unlocked = try_keyslots(device, source, &secret, key, size);
+    const bool unlocked = try_keyslots(device, source, &secret, key, size, is_wrong);
 
     wipe_secret(source, &secret);
     return unlocked;

@@ -8,14 +8,16 @@
 
 struct crypt_device;
 
-/* The values of the two parameters. Exactly one is set. */
 struct lea_secret_source {
-    const char *passphrase;
-    const char *key_file;
+    const char *passphrase, *key_file; /* the two parameters, of which exactly one is set */
+    bool quiet_if_wrong;               /* print no message for a wrong secret */
 };
 
-/* Reads the secret, uses it and wipes it. `size` is the volume key's. It reports a failure. */
+/*
+ * Reads the secret, uses it and wipes it. `size` is the volume key's. It reports a failure, and
+ * then sets `*is_wrong` if a keyslot rejected the secret.
+ */
 bool lea_unlock(struct crypt_device *device, const struct lea_secret_source *source, uint8_t *key,
-                size_t size);
+                size_t size, bool *is_wrong);
 
 #endif

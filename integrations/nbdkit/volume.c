@@ -128,7 +128,7 @@ static bool key_cipher(struct lea_volume *volume, struct crypt_device *device,
 {
     uint8_t key[LEA_MAX_VOLUME_KEY_SIZE];
 
-    if (lea_unlock(device, source, key, volume->format.key_size))
+    if (lea_unlock(device, source, key, volume->format.key_size, &volume->wrong_passphrase))
         volume->cipher = lea_sector_cipher_new(&volume->format, key);
     OPENSSL_cleanse(key, sizeof key);
     return volume->cipher != NULL;

@@ -12,6 +12,7 @@ struct lea_volume {
     uint64_t data_offset, data_size;  /* in bytes */
     struct lea_sector_format format;
     struct lea_sector_cipher *cipher;
+    bool wrong_passphrase; /* it failed to open for that reason */
 };
 
 /*

@@ -26,7 +26,6 @@ from support.tools import need
 from support.volumes import (
     AES,
     CHEAP_PBKDF,
-    ESSIV,
     HEADER_SIZE,
     MIB,
     PASSPHRASE,
@@ -159,6 +158,7 @@ def test_bad_parameters(volume, target, tmp_path):
         ([*file, f"key-file={tmp_path}/absent"], "cannot read the key file"),
         ([*file, secret, f"header={tmp_path}/absent"], "absent: No such file"),
         ([*file, secret, f"header={tmp_path}"], "not an image file"),
+        ([*file, secret, "allow-network=perhaps"], "boolean"),
         (["file", f"dir={tmp_path}", secret], "needs the file plugin"),
         (["memory", "8M", secret], "needs the file plugin"),
         (["split", volume.image, volume.image, secret], "only one file="),
@@ -354,16 +354,6 @@ def test_installed(volume, target, tmp_path):
     result = target.with_env(OPENSSL_MODULES=tmp_path).run(*command, check=False)
     assert result.returncode == 1
     assert b"cannot load lea.so" in result.stderr
-
-
-@pytest.mark.parametrize("form", [Format(), Format(ESSIV, 256)], ids=str)
-def test_a_provider_that_ignores_data_units_is_refused(create, target, tmp_path, form):
-    """The module, with the parameter renamed, stands for one from before it."""
-    module = target.module.read_bytes()
-    (tmp_path / "lea.so").write_bytes(module.replace(b"data-unit-size\0", b"data-unit-none\0"))
-    copy = shutil.copy(target.build_dir / "nbdkit-lea-filter.so", tmp_path)
-    message = refusal(target, f"--filter={copy}", *volume_arguments(create(form))[1:])
-    assert "lea.so is older than the filter" in message
 
 
 def writable_memory(pid):

@@ -1,5 +1,6 @@
 """lea-mount, with the real nbdkit, nbdfuse, loop devices and ext4, and docs/disks.md."""
 
+import contextlib
 import os
 import pty
 import re
@@ -249,6 +250,114 @@ def test_a_busy_mount_is_left_working(desk):
     desk.unmount()
     desk.mount(volume)
     assert (desk.point / "file").read_bytes() == TEXT
+
+
+@contextlib.contextmanager
+def mounts(desk, script):
+    """Runs `script` in a new shared tmpfs with the folders a, b and c, and yields the tmpfs."""
+    top = desk.folder / "top"
+    top.mkdir()
+    desk.target.run("mount", "-t", "tmpfs", "top", top)
+    try:
+        desk.target.run("mount", "--make-private", "--make-shared", top)
+        for name in ("a/my mnt", "a/other", "b", "c"):
+            (top / name).mkdir(parents=True)
+        desk.target.run("sh", "-ec", script, cwd=top)
+        yield top
+    finally:
+        desk.target.run("umount", "--lazy", top)
+
+
+SLAVE = "mount --bind a b; mount --make-slave b"
+
+
+@pytest.mark.parametrize(
+    ("script", "folder"),
+    [
+        ("mount --bind a b", "a/my mnt"),
+        ("mount --bind a b", "b/my mnt"),
+        ("mount --bind a a", "a/my mnt"),
+        ("mount --bind a b", "b"),
+        (SLAVE, "a/my mnt"),
+        (f"{SLAVE}; mount --make-shared b; mount --bind b c; mount --make-slave c", "a/my mnt"),
+    ],
+)
+def test_copies_under_a_shared_mount_are_not_second_mounts(desk, script, folder):
+    volume = desk.volume()
+    with mounts(desk, script) as top:
+        desk.run(*opening(volume), top / folder)
+        assert desk.target.run("findmnt", "-Rnro", "FSTYPE", top).stdout.count(b"ext4") > 1
+        desk.run("-u", top / folder)
+        assert desk.processes() == {}
+
+
+@pytest.mark.parametrize(
+    ("script", "folder"),
+    [
+        ("mount --bind 'a/my mnt' a/other", "a/my mnt"),
+        ("mount --bind 'a/my mnt' c", "b/my mnt"),
+        ("mount \"$(findmnt -no SOURCE 'a/my mnt')\" c", "a/my mnt"),
+        ("mount --make-private b", "a/my mnt"),
+        ("mount --make-slave b", "b/my mnt"),
+    ],
+)
+def test_a_second_mount_under_a_shared_mount_is_refused(desk, script, folder):
+    volume = desk.volume()
+    with mounts(desk, "mount --bind a b") as top:
+        desk.run(*opening(volume), top / "a/my mnt")
+        desk.target.run("sh", "-ec", script, cwd=top)
+        assert "also mounted" in desk.fails(BUSY, "-u", top / folder)
+        assert (top / folder / "lost+found").is_dir()
+
+
+def test_options_that_bypass_the_device_are_refused_before_the_passphrase(desk):
+    volume = desk.volume(mkfs=None)
+    stacking = ("loop", "ro,loop", "offset=0", "sizelimit=4194304", "encryption=none")
+    for option in (*stacking, "verity.roothash=00", "bind", "rbind", "remount"):
+        assert "leave out loop" in desk.fails(1, "-o", option, volume.image, desk.point), option
+    desk.assert_nothing_is_left()
+
+
+@pytest.mark.parametrize(
+    "script", ['$real -o loop "$@"', '$real -o loop "$@"; false', '$real "$1" "$2/../elsewhere"']
+)
+def test_a_mount_that_unmounting_would_not_find_is_undone(desk, script):
+    volume = desk.volume()
+    (desk.folder / "elsewhere").mkdir()
+    desk.with_program("mount", script)
+    desk.fails(1, *opening(volume), desk.point)
+    desk.assert_nothing_is_left()
+
+
+def test_a_failed_mount_leaves_an_earlier_one_alone(desk):
+    volume = desk.volume(mkfs=None)
+    desk.target.run("mount", "-t", "tmpfs", "earlier", desk.point)
+    desk.fails(1, *opening(volume), desk.point)
+    assert desk.mounted("SOURCE") == "earlier"
+
+
+@pytest.mark.parametrize("server", ["nbdkit", "nbdfuse"])
+@pytest.mark.parametrize(
+    ("script", "words"), [("kill -KILL $$", "died of signal 9"), ("exit 3", "failed with status 3")]
+)
+def test_a_server_that_dies_is_named(desk, server, script, words):
+    volume = desk.volume(mkfs=None)
+    desk.with_program(server, script)
+    (message,) = desk.fails(1, *opening(volume), desk.point).splitlines()
+    assert f"{server} {words}" in message
+    desk.assert_nothing_is_left()
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "No key available with this passphrase",
+        "the volume is in use: lea-mount, nbdkit, lea-cryptsetup or another program holds its lock",
+    ],
+)
+def test_the_status_does_not_depend_on_words_in_the_log(desk, name):
+    aes = Volume.create(desk.target, desk.folder / f"{name}.img", Format("aes-xts-plain64"))
+    assert "the cipher is aes" in desk.fails(1, *opening(aes), desk.point)
 
 
 @slow
