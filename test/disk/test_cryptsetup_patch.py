@@ -29,9 +29,7 @@ RECOVERY_PATCH = LEA_PATCH.with_name("cryptsetup-recovery.patch")
 
 # lea-cryptsetup refuses this one: a moved segment that is smaller than the data offset.
 SMALL_HOTZONE = Case("decrypt-small-hotzone", "attached")
-# cryptsetup 2.8 can't finish these even when it is not killed, with or without the patch.
-UNFINISHABLE = [Case("shift", "detached"), Case("decrypt-shift", "detached")]
-EVERY_CASE = [*(case for case in CASES if case not in UNFINISHABLE), SMALL_HOTZONE]
+EVERY_CASE = [*CASES, SMALL_HOTZONE]
 CONVERT, SHIFT, DECRYPT = (Case(each, "attached") for each in ("convert", "shift", "decrypt"))
 # One case for each way in which the last step finds its data.
 LAST_STEPS = [

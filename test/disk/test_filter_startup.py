@@ -1,8 +1,6 @@
 """How the nbdkit filter starts: passphrases, the volumes that it refuses, and the volume lock."""
 
 import fcntl
-import hashlib
-import json
 import os
 import select
 import shutil
@@ -11,6 +9,7 @@ from dataclasses import replace
 
 import pytest
 
+from support.headers import edit_metadata
 from support.nbd import (
     FUA,
     Client,
@@ -66,17 +65,8 @@ def served_size(target, *arguments):
 
 def edit_segment(volume, **fields):
     """For headers that cryptsetup writes only with the kernel's help. Keeps the checksums valid."""
-    with volume.image.open("r+b") as file:
-        for start in (0, METADATA_SIZE):
-            file.seek(start)
-            binary, text = bytearray(file.read(4096)), file.read(METADATA_SIZE - 4096)
-            metadata = json.loads(text.rstrip(b"\0"))
-            metadata["segments"]["0"].update(fields)
-            text = json.dumps(metadata).encode().ljust(len(text), b"\0")
-            binary[448:512] = bytes(64)
-            binary[448:480] = hashlib.sha256(binary + text).digest()
-            file.seek(start)
-            file.write(binary + text)
+    with edit_metadata(volume.image) as metadata:
+        metadata["segments"]["0"].update(fields)
 
 
 def overwrite(path, offset, text):

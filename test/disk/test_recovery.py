@@ -106,7 +106,9 @@ def test_a_late_repair_needs_the_passphrase(start, operation, in_last_step):
     kill_at_the_end(conversion, in_last_step)
     conversion.volume.key_file.write_text("wrong")
     before = conversion.save()
-    assert conversion.run("repair", check=False).returncode == 2
+    result = conversion.run("repair", check=False)
+    assert result.returncode != 0
+    assert b"needs the volume's passphrase" in result.stderr
     assert conversion.run("reencrypt", OFFLINE, "--resume-only", check=False).returncode != 0
     assert conversion.save() == before
 

@@ -169,7 +169,7 @@ def test_every_reason_is_explained_under_its_code():
 
 
 def test_messages_of_the_disk_tools_are_in_their_source():
-    source = c_source(*ROOT.glob("integrations/*/*.c"))
+    source = c_source(*ROOT.glob("integrations/**/*.c"))
     messages = [row[0].strip("`") for row in rows("troubleshooting.md", "From the disk tools")]
     assert [message for message in messages if message not in source] == []
 

@@ -120,6 +120,17 @@ static json_object *moved_plaintext(json_object *metadata)
     return lea_member(moved, "encryption") == NULL ? moved : NULL;
 }
 
+/* Runs cryptsetup with the user's key. Some releases fail in silence if that is wrong. */
+static void run_or_exit(const struct command *command)
+{
+    const int status = run(arguments_of(command), command->with_preload);
+
+    if (status != 0) {
+        warn("the repair needs the volume's passphrase or key. The header was not changed.");
+        exit(status);
+    }
+}
+
 /* Exits unless the user's key opens the header with the metadata `after`, tried on a copy. */
 static void rehearse(const struct repair *repair, json_object *after)
 {
@@ -140,12 +151,8 @@ static void rehearse(const struct repair *repair, json_object *after)
     test.words = words;
     test.word_count = 2;
 
-    /* A finished decryption has no key. */
-    const int status =
-        has_key && !repair->is_unlocked ? run(arguments_of(&test), test.with_preload) : 0;
-
-    if (status != 0)
-        exit(status);
+    if (has_key && !repair->is_unlocked) /* a finished decryption has no key */
+        run_or_exit(&test);
     close(copy.fd);
 }
 
@@ -230,10 +237,8 @@ static void redo_last_step(struct repair *repair)
 {
     const struct scratch copy = scratch_copy_of_header(repair->holder);
     const struct command on_copy = with_option(repair->command, "header", copy.path);
-    const int status = run(arguments_of(&on_copy), on_copy.with_preload);
 
-    if (status != 0)
-        exit(status);
+    run_or_exit(&on_copy);
     repair->is_unlocked = true;
 
     const struct lea_header result = lea_read_header(copy.path);

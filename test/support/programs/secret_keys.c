@@ -46,6 +46,15 @@ static int update(EVP_CIPHER_CTX *context, unsigned char *out)
     return size;
 }
 
+/* CCM needs its IV's length set, and every other cipher accepts its own. */
+static void start(EVP_CIPHER_CTX *context, const EVP_CIPHER *cipher)
+{
+    const int iv_size = EVP_CIPHER_get_iv_length(cipher);
+
+    EXPECT(EVP_CipherInit_ex2(context, cipher, NULL, NULL, 1, NULL));
+    EXPECT(EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_SET_IVLEN, iv_size, NULL) > 0);
+}
+
 static void check(const char *name, const char *type, const char *query)
 {
     static const unsigned char iv[16] = {1};
@@ -54,7 +63,9 @@ static void check(const char *name, const char *type, const char *query)
     const int is_moved = strcmp(query, "moved") == 0;
     unsigned char expected[128], got[128];
 
-    EXPECT(EVP_CipherInit_ex2(plain, cipher, key, iv, 1, NULL));
+    start(plain, cipher);
+    start(managed, cipher);
+    EXPECT(EVP_CipherInit_ex2(plain, NULL, key, iv, 1, NULL));
 
     const size_t size = (size_t)EVP_CIPHER_get_key_length(cipher);
     const size_t iv_size = (size_t)EVP_CIPHER_CTX_get_iv_length(plain);
@@ -68,7 +79,7 @@ static void check(const char *name, const char *type, const char *query)
                                     (OSSL_PROVIDER *)EVP_CIPHER_get0_provider(cipher), NULL);
         EVP_SKEY_free(original);
     }
-    EXPECT(skey != NULL && EVP_CipherInit_SKEY(managed, cipher, skey, iv, iv_size, 1, NULL));
+    EXPECT(skey != NULL && EVP_CipherInit_SKEY(managed, NULL, skey, iv, iv_size, 1, NULL));
     EVP_SKEY_free(skey);
 
     const int written = update(plain, expected);
