@@ -12,6 +12,9 @@ endfunction()
 lea_install_for_dkms(. "" LICENSE LICENSE.BSD-2-Clause)
 lea_install_for_dkms(integrations/linux "" Kbuild algorithms.c algorithms.h module.c residue.c
                      simd.c simd.h)
+configure_file(version.h.in version.h)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/version.h DESTINATION ${LEA_DKMS_TREE} COMPONENT dkms
+        EXCLUDE_FROM_ALL)
 lea_install_for_dkms(integrations/linux/compat compat stdbool.h stddef.h stdint.h string.h)
 lea_install_for_dkms(core/cipher core/cipher backends.c backends.h bytes.h kernels.h key.c key.h
                      known_answers.c known_answers.h portable.c residue.h rotate.h)

@@ -21,6 +21,9 @@ extern const struct lea_backend *lea_portable;
 /* Sets both, from the features that the running kernel allows. */
 void lea_choose_backends(void);
 
+/* Moves lea_fastest, which must not be lea_portable, to the next row of the table. */
+void lea_choose_slower_backend(void);
+
 /*
  * Calls `work` with the fastest back end that may run here and now. It can't be preempted, so it
  * must be brief. Inlining makes the call a direct one.

@@ -25,6 +25,10 @@ if MACHINE.startswith(("arm", "aarch64")) and sys.maxsize < 2**32:
 Argument = str | int | Path
 
 
+def project_version() -> str:
+    return str(re.findall(r"project\(\S+ VERSION (\S+)", (ROOT / "CMakeLists.txt").read_text())[0])
+
+
 @dataclass(frozen=True)
 class Installation:
     """An `openssl` program and the libcrypto that belongs to it."""

@@ -8,7 +8,7 @@ from linux import kernels
 from linux.guest import HERE, Guest
 from linux.kbuild import build, build_lea
 from support.binary import functions
-from support.target import MACHINE
+from support.target import MACHINE, project_version
 
 pytestmark = [
     pytest.mark.slow,
@@ -25,7 +25,7 @@ GUESTS = [
     (kernels.NEWEST_ARM64, "cortex-a53", "", "neon"),
 ]
 AGREEMENT = re.compile(r"(\S+) is (\S+) and agrees: (\d+) accepted, (\d+) without SIMD")
-CIPHER_KERNEL = re.compile(r"lea_(scalar|sse2|portable)_\w+")
+CIPHER_KERNEL = re.compile(r"lea_(scalar|avx2|sse2|portable)_\w+")
 ENTRY_SIZES = {0xE8: 5, 0xF3: 4}  # by the first byte: the compiler's tracing call, or our endbr64
 RETURN = 0xC3
 
@@ -55,8 +55,8 @@ def test_each_mode_loads_on_demand_and_agrees(target, tmp_path, kernel, cpu, opt
         assert int(without_simd) > 200 or kernel == kernels.NEWEST_ARM64, console
 
 
-def test_a_broken_kernel_stops_the_module_from_registering(target, tmp_path):
-    """Each kernel and subroutine for SSE2 or none is made to return at once, in a copy."""
+def test_a_back_end_with_a_broken_kernel_never_serves(target, tmp_path):
+    """Each kernel and subroutine that the guest can run is made to return at once, in a copy."""
     (module,) = build_lea(target, kernels.WITHOUT_IBT).modules
     code = module.read_bytes()
     starts = {
@@ -66,13 +66,24 @@ def test_a_broken_kernel_stops_the_module_from_registering(target, tmp_path):
     }
     guest = Guest(target, kernels.WITHOUT_IBT, tmp_path)
     guest.add_modules([module])
-    for name, start in starts.items():
-        at = start + ENTRY_SIZES.get(code[start], 0)
-        guest.add(f"broken/{name}", code[:at] + bytes([RETURN]) + code[at + 1 :])
 
-    console = guest.run((HERE / "refuse.sh").read_text(), "qemu64")
+    def broken(*names):
+        copy = bytearray(code)
+        for start in map(starts.get, names):
+            copy[start + ENTRY_SIZES.get(code[start], 0)] = RETURN
+        return bytes(copy)
 
-    assert len(starts) > 20
-    assert sorted(re.findall(r"(\w+) is refused", console)) == sorted(starts), console
-    for backend in ("sse2", "portable"):
+    # SSE2 is tried only behind a broken AVX2.
+    fallbacks = {"avx2": "sse2", "sse2": "portable", "scalar": "portable", "portable": "nothing"}
+    expected = {name: fallbacks[name.split("_")[1]] for name in starts}
+    for name in starts:
+        also = ["lea_avx2_ecb_encrypt"] if "sse2" in name else []
+        guest.add(f"broken/{name}", broken(name, *also))
+
+    console = guest.run((HERE / "broken.sh").read_text(), "max")
+
+    assert len(starts) > 30
+    assert dict(re.findall(r"(\w+) gives (\w+)", console)) == expected, console
+    for backend in ("avx2", "sse2", "portable"):
         assert re.search(rf"lea: the self-test of LEA-\S+ failed on the {backend} back", console)
+    assert f"version {project_version()}" in console
