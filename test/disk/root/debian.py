@@ -21,8 +21,12 @@ from support.volumes import PASSPHRASE
 
 PACKAGES = [
     *("linux-image-cloud-amd64", "linux-headers-cloud-amd64", "dkms", "nasm"),
+    *("linux-image-6.12-cloud-amd64", "linux-headers-6.12-cloud-amd64"),
     *("initramfs-tools", "cryptsetup-initramfs", "busybox", "zstd", "dracut-core"),
-    *("systemd-sysv", "udev", "e2fsprogs"),
+    *("systemd-sysv", "udev", "e2fsprogs", "lvm2"),
+    *("grub-efi-amd64-signed", "grub2-common", "shim-signed", "mokutil"),
+    # What this project's packages depend on.
+    *("openssl", "libjson-c5", "libpopt0", "nbdkit", "libnbd-bin", "fuse3"),
 ]
 PATIENCE_SECONDS = 1800
 PROMPT = re.compile(rb"(Please unlock disk|Enter passphrase for) \S+: $")
@@ -38,9 +42,16 @@ class Debian:
     tree: Path
 
     @property
+    def kernels(self) -> list[str]:
+        """The versions in /boot, oldest first. A new tree has two, each with its headers."""
+        versions = [
+            image.name.removeprefix("vmlinuz-") for image in self.tree.glob("boot/vmlinuz-*")
+        ]
+        return sorted(versions, key=lambda version: [int(n) for n in re.findall(r"\d+", version)])
+
+    @property
     def kernel(self) -> str:
-        (image,) = self.tree.glob("boot/vmlinuz-*")
-        return image.name.removeprefix("vmlinuz-")
+        return self.kernels[0]
 
     def write(self, path: str, text: str) -> None:
         (self.tree / path.lstrip("/")).write_text(text)
@@ -90,6 +101,6 @@ def new_debian(target: Target, tree: Path) -> Debian:
         pytest.skip("the guest's programs also run on this machine, which must be x86-64")
     if os.geteuid() != 0:
         pytest.skip("installing Debian needs root")
-    pristine = apt.bootstrap("bookworm-system", PACKAGES, "bookworm")
+    pristine = apt.bootstrap("bookworm-secure-boot", PACKAGES, "bookworm")
     target.run("cp", "--archive", "--reflink=auto", pristine, tree, timeout=PATIENCE_SECONDS)
     return Debian(target, tree)
