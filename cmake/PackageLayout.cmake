@@ -33,6 +33,28 @@ Licensed under the Apache License, Version 2.0, whose text is in
   compress("${folder}/changelog.Debian")
 endfunction()
 
+# Removes a folder of the package if it is empty, and then its parents likewise.
+function(remove_empty_folders root folder)
+  while(NOT folder STREQUAL "/")
+    file(GLOB remaining "${root}${folder}/*")
+    if(remaining)
+      break()
+    endif()
+    file(REMOVE_RECURSE "${root}${folder}")
+    get_filename_component(folder "${folder}" DIRECTORY)
+  endwhile()
+endfunction()
+
+# Removes the files that another package, staged in `other_root`, also has.
+function(remove_shared_files root other_root)
+  file(GLOB_RECURSE files RELATIVE "${other_root}" "${other_root}/*")
+  foreach(file IN LISTS files)
+    file(REMOVE "${root}/${file}")
+    get_filename_component(folder "/${file}" DIRECTORY)
+    remove_empty_folders("${root}" "${folder}")
+  endforeach()
+endfunction()
+
 # Moves a folder's files within the package, and removes the folders that this leaves empty.
 function(move_files root from to)
   if(NOT from OR from STREQUAL to OR NOT EXISTS "${root}${from}")
@@ -41,14 +63,7 @@ function(move_files root from to)
   file(GLOB files "${root}${from}/*")
   file(COPY ${files} DESTINATION "${root}${to}")
   file(REMOVE ${files})
-  while(NOT from STREQUAL "/")
-    file(GLOB remaining "${root}${from}/*")
-    if(remaining)
-      break()
-    endif()
-    file(REMOVE_RECURSE "${root}${from}")
-    get_filename_component(from "${from}" DIRECTORY)
-  endwhile()
+  remove_empty_folders("${root}" "${from}")
 endfunction()
 
 # Tells find_package and pkg-config that the module has moved.
@@ -84,6 +99,8 @@ function(open_folders root)
     endif()
   endforeach()
 endfunction()
+
+remove_shared_files("${CPACK_TEMPORARY_DIRECTORY}/disk" "${CPACK_TEMPORARY_DIRECTORY}/cryptsetup")
 
 foreach(component IN LISTS CPACK_COMPONENTS_ALL)
   set(root "${CPACK_TEMPORARY_DIRECTORY}/${component}")

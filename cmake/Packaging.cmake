@@ -1,5 +1,5 @@
-# `cpack` makes a .deb and an .rpm of the provider, and of the disk tools if they were built.
-# It also makes a .deb of the kernel module's sources, for DKMS.
+# `cpack` makes a .deb and an .rpm of the provider and, if they were built, of lea-cryptsetup and
+# of the other disk tools. It also makes a .deb of the kernel module's sources, for DKMS.
 if(CMAKE_VERSION VERSION_LESS 3.19)
   message(STATUS "Not making packages: they need CMake 3.19")
   return()
@@ -61,8 +61,21 @@ set(CPACK_PACKAGE_RELOCATABLE OFF)
 
 if(TARGET lea-cryptsetup)
   set(version ${PROJECT_VERSION}-${LEA_PACKAGE_RELEASE})
-  set(deb_needs "${PROJECT_NAME} (= ${version})" cryptsetup-bin)
-  set(rpm_needs "${PROJECT_NAME} = ${version}" cryptsetup)
+  list(APPEND CPACK_COMPONENTS_ALL cryptsetup)
+  set(CPACK_COMPONENT_CRYPTSETUP_DESCRIPTION
+      "lea-cryptsetup creates LUKS volumes that are encrypted with LEA, and
+converts volumes to and from it, the running root among them.")
+  set(CPACK_DEBIAN_CRYPTSETUP_PACKAGE_SECTION admin)
+  set(CPACK_RPM_CRYPTSETUP_PACKAGE_SUMMARY "cryptsetup with the LEA block cipher")
+  set(CPACK_DEBIAN_CRYPTSETUP_PACKAGE_DEPENDS "${PROJECT_NAME} (= ${version}), cryptsetup-bin")
+  set(CPACK_RPM_CRYPTSETUP_PACKAGE_REQUIRES "${PROJECT_NAME} = ${version}, cryptsetup")
+  # In 1.0.0, these files were in the package of the disk tools.
+  set(CPACK_DEBIAN_CRYPTSETUP_PACKAGE_BREAKS "${PROJECT_NAME}-disk (<< 1.1.0)")
+  set(CPACK_DEBIAN_CRYPTSETUP_PACKAGE_REPLACES "${PROJECT_NAME}-disk (<< 1.1.0)")
+  set(CPACK_RPM_CRYPTSETUP_PACKAGE_CONFLICTS "${PROJECT_NAME}-disk < 1.1.0")
+
+  set(deb_needs "${PROJECT_NAME} (= ${version})" "${PROJECT_NAME}-cryptsetup (= ${version})")
+  set(rpm_needs "${PROJECT_NAME} = ${version}" "${PROJECT_NAME}-cryptsetup = ${version}")
   if(TARGET nbdkit-lea-filter)
     # Exactly this release of nbdkit, in any of the distribution's revisions.
     list(APPEND deb_needs "nbdkit (>= ${NBDKIT_VERSION})" "nbdkit (<< ${NBDKIT_VERSION}.0~)")
@@ -92,10 +105,17 @@ gives Linux the LEA block cipher, for cryptsetup, crypttab and the root.")
   set(CPACK_DEBIAN_DKMS_PACKAGE_SECTION kernel)
   set(CPACK_DEBIAN_DKMS_PACKAGE_SHLIBDEPS OFF)
   set(CPACK_DEBIAN_DKMS_PACKAGE_CONTROL_EXTRA ${dkms_control_files})
-  set(CPACK_DEBIAN_DKMS_PACKAGE_DEPENDS "dkms, kmod")
+  set(CPACK_DEBIAN_DKMS_PACKAGE_RECOMMENDS mokutil)
   if(LEA_ARCH STREQUAL "X86_64")
-    string(APPEND CPACK_DEBIAN_DKMS_PACKAGE_DEPENDS ", nasm")
+    set(needs "dkms, kmod, nasm")
+    set(flavours amd64 cloud-amd64 rt-amd64 generic)
+  else()
+    set(needs "dkms, kmod")
+    set(flavours arm64 cloud-arm64 rt-arm64 generic)
   endif()
+  # A metapackage brings the headers of each new kernel. The last is Ubuntu's.
+  list(JOIN flavours " | linux-headers-" headers)
+  set(CPACK_DEBIAN_DKMS_PACKAGE_DEPENDS "${needs}, linux-headers-${headers}")
 endif()
 
 # For PackageLayout.cmake, which sees only variables that begin with CPACK_.
@@ -117,6 +137,7 @@ endif()
 set(CPACK_RPM_EXCLUDE_FROM_AUTO_FILELIST_ADDITION /usr/share/licenses /usr/share/man
     /usr/share/man/man1 /usr/share/man/man7 /usr/share/man/man8 ${CPACK_LEA_RPM_LIBDIR}/ossl-modules
     ${CPACK_LEA_RPM_LIBDIR}/nbdkit ${CPACK_LEA_RPM_LIBDIR}/nbdkit/filters /usr/share/pkgconfig
-    /usr/${CMAKE_INSTALL_LIBDIR}/cmake)
+    /usr/${CMAKE_INSTALL_LIBDIR}/cmake /usr/lib/dracut /usr/lib/dracut/modules.d /usr/libexec
+    /usr/share/initramfs-tools /usr/share/initramfs-tools/hooks)
 
 include(CPack)

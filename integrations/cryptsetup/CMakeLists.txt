@@ -5,6 +5,7 @@ target_link_libraries(lea-cryptsetup-preload PRIVATE lea_siblings OpenSSL::Crypt
 
 add_executable(lea-cryptsetup
   action.c
+  boot.c
   command.c
   kernel.c
   key_size.c
@@ -28,10 +29,13 @@ target_link_libraries(lea-cryptsetup PRIVATE lea_header lea_siblings lea_volume_
                       PkgConfig::POPT)
 add_dependencies(lea-cryptsetup ${LEA_MODULE_TARGET} lea-cryptsetup-preload)
 
+# `--component disk` installs these too. cmake/PackageLayout.cmake takes them out of its package.
 if(LEA_INSTALL)
-  install(TARGETS lea-cryptsetup DESTINATION ${CMAKE_INSTALL_BINDIR} COMPONENT disk)
-  install(TARGETS lea-cryptsetup-preload DESTINATION ${CMAKE_INSTALL_LIBDIR}/${PROJECT_NAME}
-          COMPONENT disk)
-  install(FILES cryptsetup-lea.patch cryptsetup-recovery.patch
-          DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT disk)
+  foreach(component IN ITEMS cryptsetup "disk;EXCLUDE_FROM_ALL")
+    install(TARGETS lea-cryptsetup DESTINATION ${CMAKE_INSTALL_BINDIR} COMPONENT ${component})
+    install(TARGETS lea-cryptsetup-preload DESTINATION ${CMAKE_INSTALL_LIBDIR}/${PROJECT_NAME}
+            COMPONENT ${component})
+    install(FILES cryptsetup-lea.patch cryptsetup-recovery.patch
+            DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT ${component})
+  endforeach()
 endif()

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "boot.h"
 #include "ciphers.h"
 #include "kernel.h"
 #include "key_size.h"
@@ -15,9 +16,6 @@
     "Stock cryptsetup, and so an initramfs or a rescue system, can't be relied on to open\n"       \
     "an LEA keyslot, even on a kernel with LEA. lea-cryptsetup and lea-mount can."
 #define TO_AES "`lea-cryptsetup luksConvertKey DEVICE` turns a passphrase's keyslot into AES."
-#define NO_KERNEL_LEA                                                                              \
-    "this kernel has no LEA. Install the module openssl-provider-lea-dkms and run\n"               \
-    "`modprobe lea`: see kernel-module.md in the manual.\n"
 
 bool allows_lea_keyslots(const struct command *command)
 {
@@ -96,14 +94,20 @@ static void check_reencrypt(const struct command *command, const struct action *
             "before version 2.8, cryptsetup decrypts only after an even number of re-encryptions.\n"
             "First run `lea-cryptsetup reencrypt DEVICE` once more. Nothing was changed.");
     /* cryptsetup would find this out after marking the header as unusable, or as in progress. */
-    if (lea_data && (header->version == 1 || asks_for_luks1(command)) && !kernel_has_lea())
-        fail(EXIT_REFUSED, "cryptsetup re-encrypts LUKS1 through dm-crypt, and\n" NO_KERNEL_LEA
-                           "LUKS2 needs no kernel: encrypt with --type luks2, or first run\n"
-                           "`lea-cryptsetup convert --type luks2 DEVICE`. Nothing was changed.");
-    if (lea_data && is_online && !kernel_has_lea())
+    const bool is_luks1 = header->version == 1 || asks_for_luks1(command);
+    const char *no_lea = lea_data && (is_luks1 || is_online) ? why_kernel_lacks_lea() : NULL;
+
+    if (no_lea != NULL && is_luks1)
         fail(EXIT_REFUSED,
-             "re-encrypting an active volume needs dm-crypt, and\n" NO_KERNEL_LEA
-             "Or unmount and close it, and give only its device. Nothing was changed.");
+             "cryptsetup re-encrypts LUKS1 through dm-crypt, and\n%s"
+             "LUKS2 needs no kernel: encrypt with --type luks2, or first run\n"
+             "`lea-cryptsetup convert --type luks2 DEVICE`. Nothing was changed.",
+             no_lea);
+    if (no_lea != NULL)
+        fail(EXIT_REFUSED,
+             "re-encrypting an active volume needs dm-crypt, and\n%s"
+             "Or unmount and close it, and give only its device. Nothing was changed.",
+             no_lea);
     if (header->version == 2 && (header->lea_keyslots & keyslots_to_copy(command, header)) != 0 &&
         !allows_lea_keyslots(command))
         fail(EXIT_REFUSED,
@@ -114,6 +118,7 @@ static void check_reencrypt(const struct command *command, const struct action *
             EXIT_REFUSED,
             "cryptsetup must ask whether the image is unused, and there is no terminal to ask on.\n"
             "If nothing has it open, add --force-offline-reencrypt. Nothing was changed.");
+    check_next_boot(command, action, header);
 }
 
 static void check_convert(const struct command *command, const struct lea_header *header)
@@ -154,9 +159,13 @@ void preflight(const struct command *command, const struct action *action,
     else if (allows_lea_keyslots(command) && action->effect == EFFECT_WRITES)
         warn("warning: LEA keyslots are allowed.\n" KEYSLOT_COST "\n" TO_AES);
 
+    const bool opens_lea =
+        action->effect == EFFECT_ACTIVATES && (header->lea_data || lea_is_named_by(cipher));
+    const char *no_lea = opens_lea ? why_kernel_lacks_lea() : NULL;
+
     /* Not a refusal: dm-crypt can load a module that we can't. */
-    if (action->effect == EFFECT_ACTIVATES && (header->lea_data || lea_is_named_by(cipher)) &&
-        !kernel_has_lea())
-        warn(NO_KERNEL_LEA "Without it dm-crypt can't open this volume, but\n"
-                           "`lea-mount DEVICE DIR` mounts it on any kernel.");
+    if (no_lea != NULL)
+        warn("%sWithout it dm-crypt can't open this volume, but\n"
+             "`lea-mount DEVICE DIR` mounts it on any kernel.",
+             no_lea);
 }

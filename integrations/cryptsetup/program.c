@@ -14,12 +14,12 @@
 #include "siblings.h"
 #include "volume_lock.h"
 
-static char *search(const char *folders)
+static char *search(const char *folders, const char *name)
 {
     char *list = allocated(strdup(folders)), *rest = list, *path = NULL;
 
     for (const char *folder; path == NULL && (folder = strsep(&rest, ":")) != NULL;) {
-        if (asprintf(&path, "%s/cryptsetup", *folder != '\0' ? folder : ".") < 0)
+        if (asprintf(&path, "%s/%s", *folder != '\0' ? folder : ".", name) < 0)
             fail(EXIT_NO_MEMORY, "out of memory");
         /* A link named cryptsetup may lead back to this program. */
         if (access(path, X_OK) != 0 || lea_is_same_file(path, "/proc/self/exe")) {
@@ -31,13 +31,18 @@ static char *search(const char *folders)
     return path;
 }
 
-char *find_cryptsetup(void)
+char *find_program(const char *name)
 {
     const char *folders = getenv("PATH");
-    char *path = folders != NULL ? search(folders) : NULL;
+    char *path = folders != NULL ? search(folders, name) : NULL;
 
-    if (path == NULL)
-        path = search("/usr/local/sbin:/usr/sbin:/sbin");
+    return path != NULL ? path : search("/usr/local/sbin:/usr/sbin:/sbin", name);
+}
+
+char *find_cryptsetup(void)
+{
+    char *path = find_program("cryptsetup");
+
     if (path == NULL)
         fail(EXIT_CANNOT_RUN, "cryptsetup is not installed, or not on PATH");
     return path;

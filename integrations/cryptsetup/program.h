@@ -1,10 +1,16 @@
-/* The system's cryptsetup. */
+/* The system's programs, above all cryptsetup. */
 #ifndef LEA_PROGRAM_H
 #define LEA_PROGRAM_H
 
 #include <stdbool.h>
 
-/* Its path: from PATH, or else from the sbin folders, which a user's PATH may lack. */
+/*
+ * Returns a program's path, which the caller frees, or NULL. It searches PATH, and then the sbin
+ * folders, which a user's PATH may lack.
+ */
+char *find_program(const char *name);
+
+/* Returns cryptsetup's path, or exits. */
 char *find_cryptsetup(void);
 
 /*

@@ -4,8 +4,12 @@
 
 # The check is here because dracut stops if this function fails, and goes on if check() does.
 installkernel() {
+    # kmod adds either /lib/modules or /usr/lib/modules to this, depending on how it was built.
+    local basedir=${srcmods%/lib/modules/*}
+    modinfo --basedir "$basedir/" -k "$kernel" lea &>/dev/null || basedir=${basedir%/usr}
+
     /usr/libexec/lea-boot-check --crypttab "$dracutsysrootdir/etc/crypttab" \
-        --basedir "${srcmods%/lib/modules/*}/" --kernel "$kernel" || return
+        --basedir "$basedir/" --kernel "$kernel" || return
     # With hostonly, dracut would take the module only if it were loaded now.
     hostonly='' instmods lea || true
 }
