@@ -172,7 +172,7 @@ def test_the_override(machine, value, status):
     assert "has no LEA module" in result.stderr
 
 
-@pytest.mark.parametrize("question", ["--kernel", "--removal --kernel 1", "--basedir /", "-x 1"])
+@pytest.mark.parametrize("question", ["--kernel", "--removal --kernel 1", "--basedir", "-x 1"])
 def test_bad_arguments(machine, question):
     result = machine.check(*question.split())
     assert result.returncode == 2
