@@ -69,7 +69,8 @@ static struct scratch scratch_copy_of_place(const char *path)
         return make_scratch("", NEW_FILE_SIZE);
 
     const uint64_t size = size_of_file(path);
-    const struct scratch copy = make_scratch("", (off_t)size);
+    /* A kill can leave the file empty, which cryptsetup would refuse. */
+    const struct scratch copy = make_scratch("", size != 0 ? (off_t)size : NEW_FILE_SIZE);
 
     copy_part(copy.fd, path, 0, size < LARGEST_HEADER ? size : LARGEST_HEADER);
     require(!S_ISBLK(status.st_mode) || fcntl(copy.fd, F_ADD_SEALS, F_SEAL_GROW) == 0,
