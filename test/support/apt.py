@@ -70,7 +70,7 @@ def bootstrap(name: str, packages: list[str], release: str) -> Path:
         with _private_apt("deb", None, release) as (_, scratch):
             options = [
                 "--variant=apt",
-                f"--include={','.join(packages)}",
+                *(f"--include={package}" for package in packages),  # each may be an apt pattern
                 "--format=directory",
                 '--aptopt=Acquire::Check-Valid-Until "false"',
                 "--dpkgopt=force-unsafe-io",

@@ -21,7 +21,8 @@ from support.volumes import PASSPHRASE
 
 PACKAGES = [
     *("linux-image-cloud-amd64", "linux-headers-cloud-amd64", "dkms", "nasm"),
-    *("linux-image-6.12-cloud-amd64", "linux-headers-6.12-cloud-amd64"),
+    # The archive also keeps the kernel of the point release before.
+    '?name("^linux-(image|headers)-[-.0-9]+-cloud-amd64$")',
     *("initramfs-tools", "cryptsetup-initramfs", "busybox", "zstd", "dracut-core"),
     *("systemd-sysv", "udev", "e2fsprogs", "lvm2"),
     *("grub-efi-amd64-signed", "grub2-common", "shim-signed", "mokutil"),
