@@ -4,6 +4,7 @@
 #include <ctype.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "kernel.h"
@@ -67,6 +68,13 @@ const char *header_holder(const struct action *action)
                                                                        : action->device;
 }
 
+bool asks_for_luks1(const struct command *command)
+{
+    const char *type = option(command, "type");
+
+    return type != NULL && strcmp(type, "luks1") == 0;
+}
+
 bool converts_online(const struct command *command, const struct action *action)
 {
     return !option(command, "init-only") &&
@@ -76,7 +84,11 @@ bool converts_online(const struct command *command, const struct action *action)
 
 bool exports_header(const struct command *command, const struct action *action)
 {
-    if (!option(command, "decrypt") || action->header == NULL || access(action->header, F_OK) == 0)
+    struct stat status;
+
+    /* cryptsetup refuses to export over a link, even one that leads nowhere. */
+    if (!option(command, "decrypt") || action->header == NULL ||
+        lstat(action->header, &status) == 0)
         return false;
 
     const struct lea_header header = header_of(command, action);

@@ -29,6 +29,8 @@ const char *header_holder(const struct action *action);
 /* Reads the header that the command would act on. */
 struct lea_header header_of(const struct command *command, const struct action *action);
 
+bool asks_for_luks1(const struct command *command);
+
 /* Whether a `reencrypt` would convert a volume while dm-crypt has it open. */
 bool converts_online(const struct command *command, const struct action *action);
 

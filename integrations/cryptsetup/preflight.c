@@ -39,13 +39,6 @@ static void check_cipher(const char *name, const char *key_bits)
              cipher->key_bits[0], cipher->key_bits[1], cipher->key_bits[2], key_bits);
 }
 
-static bool asks_for_luks1(const struct command *command)
-{
-    const char *type = option(command, "type");
-
-    return type != NULL && strcmp(type, "luks1") == 0;
-}
-
 /* The keyslots that a re-encryption makes anew for its new key, each with its old cipher. */
 static uint32_t keyslots_to_copy(const struct command *command, const struct lea_header *header)
 {

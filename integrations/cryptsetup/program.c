@@ -102,8 +102,14 @@ int run(const char *const argv[], bool with_preload)
 
     if (child == 0)
         become(argv, with_preload);
+
+    /* The keyboard's signals reach the child too, and our caller may have to tidy up after it. */
+    const sighandler_t on_interrupt = signal(SIGINT, SIG_IGN), on_quit = signal(SIGQUIT, SIG_IGN);
+
     if (child < 0 || waitpid(child, &status, 0) != child)
         fail(EXIT_CANNOT_RUN, "can't run %s: %s", argv[0], strerror(errno));
     signal(SIGCHLD, inherited);
+    signal(SIGINT, on_interrupt);
+    signal(SIGQUIT, on_quit);
     return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }

@@ -1,8 +1,11 @@
 """Conversions that are killed, at every point in turn, and then recovered as the manual says."""
 
 import os
+import pty
 import random
+import select
 import shutil
+import signal
 import subprocess
 from dataclasses import replace
 
@@ -254,6 +257,66 @@ def test_a_refused_start_leaves_nothing(start):
     before = conversion.save()
     assert conversion.run(*conversion.command, check=False).returncode == 2
     assert conversion.save() == before
+
+
+def test_an_interrupt_at_the_prompt_leaves_no_copy_of_the_keyslots(start):
+    conversion = start(Case("decrypt", "attached"))
+    before = conversion.save()
+    keyboard, terminal = pty.openpty()
+    command = conversion.arguments(*conversion.command)
+    at = command.index("--key-file")
+    streams = {"stdin": terminal, "stdout": terminal, "stderr": terminal}
+    decrypt = conversion.volume.target.start(
+        *command[:at], *command[at + 2 :], start_new_session=True, **streams
+    )
+    shown = b""
+    while b"passphrase" not in shown:
+        assert select.select([keyboard], [], [], 60)[0], shown
+        shown += os.read(keyboard, 1024)
+    os.killpg(decrypt.pid, signal.SIGINT)
+    assert decrypt.wait(60) != 0
+    assert conversion.save() == before
+
+
+@pytest.mark.parametrize(
+    ("operation", "layout"), [("encrypt", "detached"), ("decrypt", "attached")]
+)
+def test_a_link_that_leads_nowhere_is_not_made_a_header(start, operation, layout):
+    conversion = start(Case(operation, layout))
+    conversion.header_holder.symlink_to("unmounted")
+    before = conversion.volume.image.read_bytes()
+    assert conversion.run(*conversion.command, check=False).returncode != 0
+    assert not conversion.header_holder.exists()
+    assert conversion.volume.image.read_bytes() == before
+
+
+def test_an_encryption_that_keeps_no_record_is_neither_started_nor_repaired(start):
+    conversion = start(Case("encrypt", "detached"), cipher=AES)
+    volume, room = conversion.volume, f"--reduce-device-size={MIB}"
+    volume.image.write_bytes(TEXT * 2 + bytes(MIB))
+    before = conversion.save()
+    assert b"beyond repair" in conversion.run(*conversion.command, room, check=False).stderr
+    assert conversion.save() == before
+
+    stock = replace(conversion, program=stock_cryptsetup(volume.target))
+    stock.run(*stock.command, room, "--init-only")
+    next(_ for _ in stock.kills(("reencrypt", OFFLINE), ["fdatasync"]))
+    with volume.unchanged():
+        assert b"kept no record" in conversion.run("repair", check=False).stderr
+
+
+@pytest.mark.long
+@pytest.mark.every_cryptsetup("cryptsetup2.8")
+def test_a_decryption_by_the_volume_key_alone(start, oracle, target):
+    if b"--new-key-size" not in target.run(stock_cryptsetup(target), "--usage").stdout:
+        pytest.skip("decrypting by the volume key came with cryptsetup 2.8")
+    conversion = start(Case("decrypt", "attached"))
+    volume = conversion.volume
+    volume.key_file.write_bytes(volume.key())
+    command = conversion.arguments(*conversion.command, "--key-size=256")
+    command[command.index("--key-file")] = "--volume-key-file"
+    volume.target.run(*command)
+    conversion.assert_whole(oracle)
 
 
 @slow

@@ -35,6 +35,9 @@ static int initialise(const struct command *command, const char *path)
     const struct command at_path = with_option(command, "header", path);
     const struct command init_only = with_flag(&at_path, "init-only");
 
+    if (!option(command, "batch-mode") && isatty(STDIN_FILENO))
+        warn("cryptsetup will call the header %s. It then becomes %s.", path,
+             option(command, "header"));
     return run_with_key(&init_only);
 }
 
@@ -44,9 +47,11 @@ static _Noreturn void resume(const struct command *command)
     if (option(command, "init-only"))
         exit(EXIT_SUCCESS);
 
-    struct command rest = without_options(command, "volume-key-file master-key-file resilience "
-                                                   "resilience-hash verify-passphrase");
+    struct command rest = without_options(command, "resilience resilience-hash verify-passphrase");
 
+    /* For a decryption, these may be what unlocks the volume. */
+    if (option(command, "encrypt"))
+        rest = without_options(&rest, "volume-key-file master-key-file");
     /* An encryption's second operand is a mapping, which the first run has activated. */
     if (option(command, "encrypt") && command->word_count > 2) {
         rest = without_options(&rest, "force-offline-reencrypt");
@@ -83,10 +88,10 @@ static bool would_format(const struct command *command, const char *path)
 {
     struct stat status;
 
-    if (option(command, "type") != NULL && strcmp(option(command, "type"), "luks1") == 0)
+    if (asks_for_luks1(command))
         return false;
     if (stat(path, &status) != 0)
-        return errno == ENOENT;
+        return errno == ENOENT && lstat(path, &status) != 0;
     if ((!S_ISREG(status.st_mode) && !S_ISBLK(status.st_mode)) || kernel_holds(path))
         return false;
 
@@ -106,10 +111,6 @@ static _Noreturn void start_encryption(const struct command *given, const char *
 {
     const struct command command = with_key_kept(given);
     const struct scratch built = scratch_copy_of_place(path);
-
-    if (!option(given, "batch-mode") && isatty(STDIN_FILENO))
-        warn("cryptsetup will call the header %s. It is then written to %s.", built.path, path);
-
     const int status = initialise(&command, built.path);
 
     if (status != 0)
