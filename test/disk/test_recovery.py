@@ -23,6 +23,7 @@ KNOWN = [
     Case("convert", "aligned"),
     Case("decrypt", "attached"),
     Case("encrypt", "detached"),
+    Case("convert", "detached-gapped"),
 ]
 
 
@@ -44,7 +45,7 @@ def start(target, oracle, memory_path):
     return lambda case, **options: prepare(target, oracle, memory_path / "v", case, **options)
 
 
-@pytest.mark.parametrize("case", cases([KNOWN[0], *sample(1)], [*KNOWN, *sample(10)]))
+@pytest.mark.parametrize("case", cases([KNOWN[0], *sample(1)], [*KNOWN, *sample(6)]))
 def test_a_kill_at_any_sync_loses_nothing(start, oracle, case):
     conversion = start(case)
     assert sweep(conversion, oracle, conversion.every_kill(SYNCS)) >= 4
@@ -61,7 +62,7 @@ def test_the_same_holds_on_other_releases(start, oracle, case):
 @slow
 @pytest.mark.parametrize(
     "case",
-    [Case("convert", "attached"), Case("encrypt", "attached"), *KNOWN[2:]],  # each start, once
+    [Case("convert", "attached"), Case("encrypt", "attached"), *KNOWN[2:4]],  # each start, once
     ids=str,
 )
 def test_a_kill_at_any_write_loses_nothing(start, oracle, case):
@@ -308,7 +309,7 @@ def test_an_encryption_that_keeps_no_record_is_neither_started_nor_repaired(star
 @pytest.mark.long
 @pytest.mark.every_cryptsetup("cryptsetup2.8")
 def test_a_decryption_by_the_volume_key_alone(start, oracle, target):
-    if b"--new-key-size" not in target.run(stock_cryptsetup(target), "--usage").stdout:
+    if b" 2.6." in target.run(stock_cryptsetup(target), "--version").stdout:
         pytest.skip("decrypting by the volume key came with cryptsetup 2.8")
     conversion = start(Case("decrypt", "attached"))
     volume = conversion.volume

@@ -116,7 +116,7 @@ bool undo_export(const char *file, const char *device)
              "or is another volume. Nothing was changed. If it opens without --header, move the "
              "file away.",
              file, device);
-    align_copies(device);
+    align_copies(device, device);
 
     char *exported = name_beside(file, &recorded);
 

@@ -94,11 +94,14 @@ void save_header(const char *path)
          name);
 }
 
-void align_copies(const char *path)
+/* libcryptsetup checks that the data's device reaches the data, which a header's file may not. */
+void align_copies(const char *path, const char *data)
 {
     struct crypt_device *device = load(path);
-    const int result = crypt_repair(device, CRYPT_LUKS2, NULL);
+    int result = crypt_set_data_device(device, data);
 
+    if (result == 0)
+        result = crypt_repair(device, CRYPT_LUKS2, NULL);
     errno = -result;
     require(result == 0, "align the header's copies in", path);
     crypt_free(device);
@@ -124,7 +127,7 @@ static void fill_copy(uint8_t *copy, size_t size, const char *json)
 }
 
 /* While one copy is written the other is valid, and of two valid ones the newer counts. */
-void write_metadata(const char *path, json_object *metadata)
+void write_metadata(const char *path, const char *data, json_object *metadata)
 {
     const char *json = json_object_to_json_string_ext(metadata, JSON_C_TO_STRING_PLAIN |
                                                                     JSON_C_TO_STRING_NOSLASHESCAPE);
@@ -132,7 +135,7 @@ void write_metadata(const char *path, json_object *metadata)
     const int fd = open_file(path, O_RDWR);
     uint8_t *copy = allocated(malloc(size));
 
-    align_copies(path);
+    align_copies(path, data);
     for (off_t at = 0; at <= (off_t)size; at += (off_t)size) {
         require(pread(fd, copy, size, at) == (ssize_t)size, "read", path);
         fill_copy(copy, size, json);

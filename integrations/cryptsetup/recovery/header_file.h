@@ -37,11 +37,11 @@ struct json_object *read_metadata(const char *path);
 /* Returns a copy that is as long as cryptsetup wants a header's file to be: up to the data. */
 struct scratch scratch_copy_of_header(const char *path);
 
-/* Rewrites a copy that is torn or old from the other. */
-void align_copies(const char *path);
+/* Rewrites a copy that is torn or old from the other. `data` is the volume's device or image. */
+void align_copies(const char *path, const char *data);
 
 /* Gives a header new metadata. After a kill at any point, it has either the old or the new. */
-void write_metadata(const char *path, struct json_object *metadata);
+void write_metadata(const char *path, const char *data, struct json_object *metadata);
 
 /* Copies the header to a new file in the working folder, and tells the user its name. */
 void save_header(const char *path);

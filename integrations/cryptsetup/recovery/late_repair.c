@@ -136,7 +136,7 @@ static void rehearse(const struct repair *repair, json_object *after)
 {
     const struct scratch copy = scratch_copy_of_header(repair->holder);
 
-    write_metadata(copy.path, after);
+    write_metadata(copy.path, repair->device, after);
     if (lea_read_header(copy.path).version != 2)
         fail(EXIT_REFUSED, "libcryptsetup rejects the repaired header, so %s keeps its own",
              repair->holder);
@@ -183,7 +183,7 @@ static void close_conversion(const struct repair *repair, json_object *data_segm
     begin_writing(repair, after);
     flush(repair->device);
     wipe(repair->device, lea_number(moved, "offset"), lea_number(moved, "size"));
-    write_metadata(repair->holder, after);
+    write_metadata(repair->holder, repair->device, after);
     json_object_object_foreachC (lea_member(before, "keyslots"), each) {
         json_object *area = lea_member(each.val, "area");
 
@@ -227,7 +227,7 @@ static void undo_last_step(const struct repair *repair, json_object *source)
         json_object_array_add(lea_member(old, "segments"), json_object_new_string("0"));
     json_object_object_add(lea_member(after, "segments"), "0", source);
     begin_writing(repair, after);
-    write_metadata(repair->holder, after);
+    write_metadata(repair->holder, repair->device, after);
     json_object_put(after);
     warn("the header is mended. Finish the conversion with `reencrypt --resume-only`.");
 }
