@@ -13,7 +13,7 @@ from support.volumes import CHEAP_PBKDF, disk_tool
 pytestmark = pytest.mark.slow
 
 PROVIDER, DISK = "openssl-provider-lea", "openssl-provider-lea-disk"
-DKMS = "openssl-provider-lea-dkms"
+CRYPTSETUP, DKMS = "openssl-provider-lea-cryptsetup", "openssl-provider-lea-dkms"
 
 USE_THE_PROVIDER = """
 seq 1000 > file
@@ -80,7 +80,9 @@ def machine(target, tmp_path, tmp_path_factory):
         run_folder = run_folder.parent
     with sandbox(target, tmp_path, run_folder) as machine:
         modules, filters = module_folders(target)
-        machine.run(need("dpkg"), "--no-triggers", "--force-depends", "--purge", DISK, PROVIDER)
+        machine.run(
+            need("dpkg"), "--no-triggers", "--force-depends", "--purge", DISK, CRYPTSETUP, PROVIDER
+        )
         machine.run("rm", "-f", f"{modules}/lea.so", f"{filters}/nbdkit-lea-filter.so")
         machine.run("sed", "-i", r"/^\.include.*\/lea\.cnf$/d", "/etc/ssl/openssl.cnf")
         assert not loads_lea(machine)
@@ -100,13 +102,14 @@ def use_everything(machine, prefix):
 
 
 def make_packages(machine, folder, suffix):
-    """Runs plain `cpack`, and returns the provider's package, the disk tools', and any for DKMS."""
+    """Runs plain `cpack`, and returns the packages: provider, cryptsetup, disk, and any dkms."""
     for tool in ("cpack", "dpkg-shlibdeps", "rpmbuild"):
         need(tool)
     script = 'cd "$1"; rm -f ./*.deb ./*.rpm; umask 077; cpack; cp ./*.deb ./*.rpm "$2"'
     shell(machine, script, machine.build_dir, folder)
     return sorted(
-        folder.glob(f"*.{suffix}"), key=lambda path: (DKMS in path.name, DISK in path.name)
+        folder.glob(f"*.{suffix}"),
+        key=lambda path: (DKMS in path.name, DISK in path.name, CRYPTSETUP in path.name),
     )
 
 
@@ -125,7 +128,7 @@ def test_cmake_install(machine):
 
 
 def test_debs(machine, tmp_path):
-    provider, disk, dkms = packages = make_packages(machine, tmp_path, "deb")
+    provider, cryptsetup, disk, dkms = packages = make_packages(machine, tmp_path, "deb")
     report = machine.run(need("lintian"), "--allow-root", *packages, check=False, text=True)
     assert report.returncode == 0, report.stdout + report.stderr
     assert "non-standard-dir-perm" not in report.stdout
@@ -134,25 +137,32 @@ def test_debs(machine, tmp_path):
         return machine.run("dpkg-deb", "-f", package, "Depends", text=True).stdout.strip()
 
     assert re.fullmatch(r"libc6 \(>= [\d.]+\)", depends(provider))
-    assert depends(dkms) == "dkms, kmod" + (", nasm" if MACHINE == "x86_64" else "")
+    tools, headers = depends(dkms).rsplit(", ", 1)
+    assert tools == "dkms, kmod" + (", nasm" if MACHINE == "x86_64" else "")
+    assert re.fullmatch(r"linux-headers-a(md|rm)64( \| linux-headers-\S+)+", headers)
+    assert "cryptsetup-bin" in depends(cryptsetup)
+    assert not re.search("nbd|fuse", depends(cryptsetup))
+    assert f"{CRYPTSETUP} (= " in depends(disk)
     version = nbdkit_version(machine)
     pin = {f"nbdkit (>= {version})", f"nbdkit (<< {version}.0~)"}
-    assert {*pin, "cryptsetup-bin", "libnbd-bin"} <= set(depends(disk).split(", "))
+    assert {*pin, "libnbd-bin"} <= set(depends(disk).split(", "))
 
     everything = r"find /usr \( -iname '*lea' -o -iname '*lea[-.]*' -o -path '*/lea/*' \) | sort"
     before = shell(machine, everything)
-    machine.run("dpkg", "--no-triggers", "--install", provider, disk)
+    machine.run("dpkg", "--no-triggers", "--install", provider, cryptsetup, disk)
     assert "/usr/share/man/man7/provider-lea.7.gz" in shell(machine, f"dpkg -L {PROVIDER}")
     use_everything(machine, "/usr")
 
-    assert machine.run("dpkg", "--no-triggers", "--remove", DISK, PROVIDER).stderr == b""
+    assert (
+        machine.run("dpkg", "--no-triggers", "--remove", DISK, CRYPTSETUP, PROVIDER).stderr == b""
+    )
     assert shell(machine, everything) == before
     assert not loads_lea(machine)
     machine.openssl("rand", 1)  # though openssl.cnf still names the snippet
 
 
 def test_rpms(machine, tmp_path):
-    provider, disk = make_packages(machine, tmp_path, "rpm")
+    provider, cryptsetup, disk = packages = make_packages(machine, tmp_path, "rpm")
 
     def query(option, package):
         return set(machine.run("rpm", "-qp", option, package, text=True).stdout.splitlines())
@@ -165,16 +175,19 @@ def test_rpms(machine, tmp_path):
         "/usr/share/man/man7/provider-lea.7.gz",
         f"/usr/share/{PROVIDER}/lea.cnf",
     } <= query("--list", provider)
-    for package in (provider, disk):
+    for package in packages:
         assert [path for path in query("--list", package) if "lea" not in path.lower()] == []
         assert [path for path in query("--configfiles", package) if path.startswith("/")] == []
     needs = {re.match(r"[^(]*", line)[0] for line in query("--requires", provider)}
     assert needs - {"rpmlib", "rtld"} == {"libc.so.6"}
     pin = f"nbdkit = {nbdkit_version(machine)}"
-    assert {pin, "cryptsetup", "nbdfuse"} <= query("--requires", disk)
+    assert {pin, "nbdfuse"} <= query("--requires", disk)
+    assert any(line.startswith(f"{CRYPTSETUP} = ") for line in query("--requires", disk))
+    assert "cryptsetup" in query("--requires", cryptsetup)
+    assert "/usr/bin/lea-cryptsetup" in query("--list", cryptsetup) - query("--list", disk)
 
     # This system's OpenSSL and nbdkit are led to the folders that an RPM system's would search.
-    machine.run("rpm", "--install", "--nodeps", "--dbpath", tmp_path / "rpmdb", provider, disk)
+    machine.run("rpm", "--install", "--nodeps", "--dbpath", tmp_path / "rpmdb", *packages)
     modules, filters = module_folders(machine)
     machine.run("ln", "-s", "/usr/lib64/ossl-modules/lea.so", modules)
     machine.run("ln", "-s", "/usr/lib64/nbdkit/filters/nbdkit-lea-filter.so", filters)

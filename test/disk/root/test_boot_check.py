@@ -1,17 +1,12 @@
 """lea-boot-check, and the hooks that call it. test_root.py runs them under the real tools."""
 
-import os
 import re
 
 import pytest
+from fake_machine import CHECK, KERNEL, PACKAGING, Machine, installed
 
-from support.sandbox import sandbox
-from support.target import ROOT
-from support.tools import missing, need
-from support.volumes import AES, ESSIV, XTS, Format, Volume, stock_cryptsetup
+from support.volumes import AES, ESSIV, XTS, Format, Volume
 
-CHECK = ROOT / "integrations/linux/packaging/lea-boot-check"
-KERNEL = "0.0-test"
 LEA_NAMES = [
     XTS,
     ESSIV,
@@ -22,50 +17,6 @@ LEA_NAMES = [
     "xchacha12,lea-adiantum-plain64",
 ]
 OTHER_NAMES = [AES, "capi:gcm(aes)-random", "flea-xts-plain64", "leaf-cbc-plain"]
-
-
-def system_tool(target, name):
-    found = target.with_env(PATH=f"{os.environ['PATH']}:/usr/sbin:/sbin").run(
-        "sh", "-c", 'command -v "$0"', name, check=False, text=True
-    )
-    return found.stdout.strip() or missing(name)
-
-
-class Machine:
-    """A crypttab, a kernel's folder, and stand-ins for the programs that ask this machine's."""
-
-    def __init__(self, target, folder):
-        self.folder, self.crypttab = folder, folder / "crypttab"
-        self.modules = folder / "lib/modules" / KERNEL
-        self.target = target.with_env(PATH=f"{folder}:{os.environ['PATH']}")
-        self.depmod = system_tool(target, "depmod")
-        stock_cryptsetup(target)
-        self.modules.mkdir(parents=True)
-        self.stand_in("dmsetup", "echo No devices found")
-
-    def stand_in(self, name, script):
-        (self.folder / name).write_text(f"#!/bin/sh\n{script}\n")
-        (self.folder / name).chmod(0o755)
-
-    def add_module(self):
-        module = self.modules / "updates/dkms/lea.ko"
-        module.parent.mkdir(parents=True)
-        source = b'__attribute__((section(".modinfo"))) const char name[] = "name=lea";'
-        self.target.run(need("cc"), "-c", "-xc", "-", "-o", module, input=source)
-        self.target.run(self.depmod, "--basedir", self.folder, KERNEL)
-        return module
-
-    def check(self, *question, **variables):
-        places = ("--crypttab", self.crypttab, "--basedir", self.folder)
-        arguments = (*places, *(question or ("--kernel", KERNEL)))
-        return self.target.with_env(**variables).run(CHECK, *arguments, check=False, text=True)
-
-    def locked_out(self, *question):
-        """The volumes that the check names. It must fail if, and only if, there are any."""
-        result = self.check(*question)
-        names = re.findall(r"(?m)^lea: {5}(.*) \(", result.stderr)
-        assert result.returncode == (1 if names else 0), result.stderr
-        return names
 
 
 @pytest.fixture
@@ -86,10 +37,11 @@ def test_open_volumes(machine):
     assert machine.locked_out() == [f"my {each}" for each in LEA_NAMES]
 
 
-def test_cipher_options(machine):
+@pytest.mark.parametrize("comma", [r"\054", r"\0054", r"\,"])
+def test_cipher_options(machine, comma):
     lines = ["", f"  # old /dev/null none cipher={XTS}", "lea /dev/null /lea.key plain,hash=lea"]
     for each in OTHER_NAMES + LEA_NAMES:
-        escaped = each.replace(",", r"\054")
+        escaped = each.replace(",", comma)
         lines.append(f"{each}\t/dev/null /dev/urandom swap,cipher={escaped},size=256")
     machine.crypttab.write_text("\n".join(lines))  # the last line has no end
     assert machine.locked_out() == LEA_NAMES
@@ -172,7 +124,9 @@ def test_the_override(machine, value, status):
     assert "has no LEA module" in result.stderr
 
 
-@pytest.mark.parametrize("question", ["--kernel", "--removal --kernel 1", "--basedir", "-x 1"])
+@pytest.mark.parametrize(
+    "question", ["--kernel", "--removal --kernel 1", "--basedir", "-x 1", "--boot 1 --kernel 1"]
+)
 def test_bad_arguments(machine, question):
     result = machine.check(*question.split())
     assert result.returncode == 2
@@ -196,12 +150,7 @@ HOOKS = {
 
 @pytest.mark.parametrize("tool", HOOKS)
 def test_installed_hooks(machine, tmp_path, tmp_path_factory, tool):
-    run_folder = tmp_path_factory.getbasetemp()
-    if "PYTEST_XDIST_WORKER" in os.environ:
-        run_folder = run_folder.parent
-    with sandbox(machine.target, tmp_path, run_folder) as system:
-        system = system.with_env(PATH=f"{tmp_path}:{system.env['PATH']}")
-        system.run(need("cmake"), "--install", system.build_dir, "--component", "dkms")
+    with installed(machine, tmp_path_factory) as system:
 
         def run_hook(cipher):
             machine.crypttab.write_text(f"swap /dev/null /dev/urandom cipher={cipher}\n")
@@ -218,3 +167,212 @@ def test_installed_hooks(machine, tmp_path, tmp_path_factory, tool):
         for cipher in (XTS, AES):
             result = run_hook(cipher)
             assert (result.returncode, result.stdout) == (0, "added lea\n")
+
+
+@pytest.mark.parametrize("kmod_folder", ["lib", "usr/lib"])
+@pytest.mark.parametrize("dracut_folder", ["lib", "usr/lib"])
+def test_dracut_with_either_folder_of_modules(machine, tmp_path, kmod_folder, dracut_folder):
+    """From dracut 107, srcmods is a resolved path. kmod's own folder is chosen when it is built."""
+    machine.need_lea()
+    machine.add_module()
+    (tmp_path / "usr").mkdir()
+    (tmp_path / "lib").rename(tmp_path / "usr/lib")
+    (tmp_path / "lib").symlink_to("usr/lib")
+    machine.stand_in("modinfo", f'ls "$2/{kmod_folder}/modules/$4/updates/dkms/lea.ko"')
+    hook = (PACKAGING / "dracut-module-setup.sh").read_text().replace("/usr/libexec", '"$0"')
+    dracut = machine.target.with_env(
+        dracutsysrootdir=tmp_path,
+        kernel=KERNEL,
+        srcmods=f"{tmp_path}/{dracut_folder}/modules/{KERNEL}",
+    )
+    script = f"instmods() {{ :; }}\n{hook}\ninstallkernel"
+    dracut.run("bash", "-c", script, PACKAGING)
+    (machine.modules / "updates/dkms/lea.ko").unlink()
+    assert dracut.run("bash", "-c", script, PACKAGING, check=False).returncode == 1
+
+
+@pytest.mark.parametrize(
+    ("variable", "built", "skipped"),
+    [
+        (
+            "KERNEL",
+            "5.10.0-9 5.19.1 6.1.0-40-amd64 7.3 10.0",
+            "3.10.0 4.19.0-27 5.4.0 5.9.16 5.1.0",
+        ),
+        ("ARCH", "x86_64 aarch64", "i686 armv7l aarch64_be riscv64"),
+    ],
+)
+def test_dkms_skips_what_the_module_refuses(target, variable, built, skipped):
+    script = (
+        f'. "$0"; for each; do [[ ! $each =~ $BUILD_EXCLUSIVE_{variable} ]] || echo $each; done'
+    )
+    candidates = f"{built} {skipped}".split()
+    result = target.run("bash", "-ec", script, PACKAGING / "dkms.conf.in", *candidates, text=True)
+    assert result.stdout.split() == built.split()
+
+
+OLD, NEW = "6.9.0-9-test", "6.12.0-10-test"
+
+
+@pytest.fixture
+def bootable(machine):
+    """It needs LEA, and has two kernels that can open it."""
+    machine.need_lea()
+    for kernel in (OLD, NEW):
+        machine.add_kernel(kernel)
+    return machine
+
+
+def assert_passes(result):
+    assert (result.returncode, result.stdout, result.stderr) == (0, "", "")
+
+
+def assert_fails(result, *phrases):
+    assert result.returncode == 1, result.stderr
+    for phrase in phrases:
+        assert phrase in result.stderr
+
+
+FAULTS = {
+    "has no initramfs": lambda machine, kernel: machine.initramfs(kernel).unlink(),
+    "lacks the LEA module": lambda machine, kernel: machine.build_initramfs(kernel, module=False),
+    "can't read": lambda machine, kernel: machine.initramfs(kernel).write_text("damaged" * 999),
+}
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+@pytest.mark.parametrize(("bad", "good"), [(OLD, NEW), (NEW, OLD)])
+def test_every_kernel_is_checked(bootable, fault, bad, good):
+    assert_passes(bootable.check_next_boot())
+    FAULTS[fault](bootable, bad)
+    result = bootable.check_next_boot()
+    assert_fails(result, fault, bad, "swap (in ")
+    assert good not in result.stderr
+    assert_passes(bootable.check_next_boot("--boot", good))
+    assert_fails(bootable.check_next_boot("--boot", bad), fault)
+
+    bootable.crypttab.write_text("")
+    assert_passes(bootable.check_next_boot())
+    assert_fails(bootable.check_next_boot("--assume-lea"), fault)
+
+
+def test_another_kernels_module_will_not_do(bootable):
+    bootable.initramfs(NEW).write_bytes(bootable.initramfs(OLD).read_bytes())
+    assert_fails(bootable.check_next_boot(), "lacks the LEA module", f"-k {NEW}")
+
+
+def test_other_names_in_boot(bootable, tmp_path):
+    for suffix in (".dpkg-tmp", ".sig", ".efi.signed", ".rpmsave"):
+        (tmp_path / f"boot/vmlinuz-7.0{suffix}").touch()
+    bootable.initramfs(NEW).rename(tmp_path / f"boot/initramfs-{NEW}.img")
+    assert_passes(bootable.check_next_boot())
+
+
+def test_an_empty_boot_folder_is_a_fault(machine):
+    machine.need_lea()
+    assert_fails(machine.check_next_boot(), "Is it mounted?")
+
+
+def test_a_module_that_is_only_in_the_initramfs(bootable, tmp_path):
+    (tmp_path / f"lib/modules/{OLD}/updates/dkms/lea.ko").unlink()
+    result = bootable.check_next_boot()
+    assert result.returncode == 0
+    assert "warning: only" in result.stderr
+
+
+def test_the_repair_is_needed_where_volumes_are_unlocked(bootable):
+    assert_passes(bootable.check_next_boot("--with-repair"))
+    # A folder of that name is not the program.
+    bootable.build_initramfs(OLD, "usr/sbin/cryptsetup", "usr/libexec/lea-cryptsetup/other")
+    assert_passes(bootable.check_next_boot())
+    assert_fails(bootable.check_next_boot("--with-repair"), f"{OLD} lacks lea-cryptsetup")
+    bootable.build_initramfs(
+        OLD, "usr/sbin/cryptsetup", "usr/libexec/lea-cryptsetup/lea-cryptsetup"
+    )
+    assert_passes(bootable.check_next_boot("--with-repair"))
+
+
+SECURE_BOOT = "SecureBoot enabled"
+
+
+@pytest.mark.parametrize("serial", ["0x0a" + "5c" * 19, "0x7f" + "00" * 19, "1"])
+def test_secure_boot_needs_the_signer_enrolled(machine, serial):
+    key, regenerated = machine.new_key(serial), machine.new_key("0x1234567890abcdef12")
+    namesake = machine.new_key("1", name="Someone else")
+    machine.need_lea()
+    machine.add_kernel(KERNEL, key)
+    for question in ((), ("--kernel", KERNEL)):
+        machine.set_firmware(SECURE_BOOT, regenerated, namesake)
+        assert_fails(machine.check_next_boot(*question), "is not enrolled", "mokutil --import")
+        machine.set_firmware(SECURE_BOOT, regenerated, key)
+        assert_passes(machine.check_next_boot(*question))
+
+
+def test_the_signer_in_the_initramfs_decides_the_boot(machine):
+    key, regenerated = machine.new_key("0x11" + "22" * 19), machine.new_key("0x33" + "44" * 19)
+    machine.need_lea()
+    machine.set_firmware(SECURE_BOOT, key)
+    machine.add_kernel(KERNEL, key)
+    machine.add_module(KERNEL, regenerated)
+    assert_passes(machine.check_next_boot())
+    assert_fails(machine.check(), "is not enrolled")
+    machine.build_initramfs(KERNEL)
+    machine.add_module(KERNEL, key)
+    assert_fails(machine.check_next_boot(), "is not enrolled")
+    assert_passes(machine.check())
+
+
+@pytest.mark.parametrize(
+    ("state", "status"),
+    [
+        (SECURE_BOOT, 1),
+        ("SecureBoot disabled", 0),
+        (f"{SECURE_BOOT}\nSecureBoot validation is disabled in shim", 0),
+        ("EFI variables are not supported on this system", 0),
+    ],
+)
+def test_an_unsigned_module(bootable, state, status):
+    bootable.set_firmware(state)
+    result = bootable.check_next_boot()
+    assert (result.returncode, "is not signed" in result.stderr) == (status, bool(status))
+    # A first install comes before any key can be enrolled.
+    bootable.crypttab.write_text("")
+    assert_passes(bootable.check("--kernel", NEW))
+
+
+def test_a_kernel_trusts_the_key_of_its_own_modules(machine):
+    key = machine.new_key("0x11" + "22" * 19)
+    machine.need_lea()
+    machine.set_firmware(SECURE_BOOT)
+    machine.add_kernel(KERNEL, key)
+    machine.add_module(KERNEL, key, name="dm-crypt")
+    assert_passes(machine.check_next_boot())
+
+
+@pytest.mark.parametrize("has_submenu", [True, False])
+def test_grubs_default_can_open_the_volumes(bootable, tmp_path, has_submenu):
+    """The lines that the script adds to grub.cfg mean the same to a shell, but for `set`."""
+    (tmp_path / "grub-mkconfig_lib").write_text("grub_get_device_id() { echo ID; }")
+    bootable.stand_in("lea-boot-check", f'exec "{CHECK}" --basedir "{tmp_path}" "$@"')
+    script = (PACKAGING / "grub-default").read_text()
+    script = script.replace("/usr/libexec", str(tmp_path)).replace("/boot/", f"{tmp_path}/boot/")
+    grub = bootable.target.with_env(
+        pkgdatadir=tmp_path, GRUB_DISABLE_SUBMENU="false" if has_submenu else "true"
+    )
+
+    def entry(kernel):
+        return "gnulinux-advanced-ID>" * has_submenu + f"gnulinux-{kernel}-advanced-ID"
+
+    def booted(*defaults):
+        config = grub.run("sh", "-c", script, text=True).stdout.replace("set default", "default")
+        loop = f'for default; do\n{config}\necho "$default"; done'
+        return grub.run("sh", "-c", loop, "sh", *defaults, text=True).stdout.splitlines()
+
+    to_newest = ["0", "", "gnulinux-simple-ID", entry(NEW)]
+    assert booted(*to_newest) == to_newest
+    bootable.initramfs(NEW).unlink()
+    assert booted(*to_newest, "2") == [entry(OLD)] * len(to_newest) + ["2"]
+    bootable.initramfs(OLD).unlink()
+    assert "no kernel can open" in grub.run("sh", "-c", script, text=True).stderr
+    bootable.crypttab.write_text("")
+    assert booted(*to_newest) == to_newest
