@@ -33,6 +33,8 @@ def test_the_kernel_module_is_installed_only_on_request(target, tmp_path):
     assert settings == f"{tree.name} lea yes\n"
     files = files_under(tmp_path / "dkms")
     assert {name for name in files if not name.startswith("/usr/src/")} == {
+        "/etc/grub.d/11_lea",
+        "/etc/kernel/prerm.d/lea",
         "/usr/lib/dracut/modules.d/90lea/module-setup.sh",
         "/usr/libexec/lea-boot-check",
         "/usr/share/initramfs-tools/hooks/lea",

@@ -6,7 +6,7 @@ import pytest
 from fake_machine import KERNEL, Machine, installed
 
 from support.tools import need
-from support.volumes import AES, MIB, XTS, Format, Volume, need_kernel_without_lea
+from support.volumes import AES, MIB, XTS, Format, Volume, lea_cryptsetup, need_kernel_without_lea
 
 CHECK = "/usr/libexec/lea-boot-check"
 TO_LEA = Format(XTS).options
@@ -110,13 +110,29 @@ def test_a_started_conversion_is_never_refused(volume):
     volume.run("reencrypt", "--init-only", *TO_LEA)
     add_to_crypttab(volume)
     volume.run("repair")
-    assert not is_refused(volume)
-    volume.run("reencrypt", "--resume-only")
+    volume.run("reencrypt", *TO_LEA)  # the same command resumes it
     assert volume.layout().cipher == XTS
     # Neither is a new key, nor the way back.
     volume.run("reencrypt", *TO_LEA)
     volume.run("reencrypt", *Format(AES).options)
     assert is_refused(volume)
+
+
+def test_a_started_luks1_conversion_is_never_refused(machine, system, tmp_path):
+    machine.stand_in("modprobe", "true")
+    volume = Volume.create(system, tmp_path / "v.img", Format(AES, version=1))
+    add_to_crypttab(volume)
+
+    def refusal(*options):
+        arguments = (*Format(XTS, version=1).options, *options)
+        result = lea_cryptsetup(system, "reencrypt", *volume.arguments, *arguments, check=False)
+        return b"the boot needs" in result.stderr
+
+    assert refusal()
+    with volume.image.open("r+b") as image:
+        image.write(b"LUKS\xde\xad")
+    assert not refusal()
+    assert not refusal("--encrypt")
 
 
 def test_a_mounted_filesystem_counts_if_the_boot_waits_for_it(system, tmp_path):
