@@ -69,8 +69,8 @@ converts volumes to and from it, the running root among them.")
   set(CPACK_RPM_CRYPTSETUP_PACKAGE_SUMMARY "cryptsetup with the LEA block cipher")
   set(CPACK_DEBIAN_CRYPTSETUP_PACKAGE_DEPENDS "${PROJECT_NAME} (= ${version}), cryptsetup-bin")
   set(CPACK_RPM_CRYPTSETUP_PACKAGE_REQUIRES "${PROJECT_NAME} = ${version}, cryptsetup")
-  # In 1.0.0, these files were in the package of the disk tools.
-  set(CPACK_DEBIAN_CRYPTSETUP_PACKAGE_BREAKS "${PROJECT_NAME}-disk (<< 1.1.0)")
+  # In 1.0.0, these files were in the package of the disk tools. The exact dependencies keep the
+  # two releases apart, and a Breaks would stop `dpkg --install *.deb`.
   set(CPACK_DEBIAN_CRYPTSETUP_PACKAGE_REPLACES "${PROJECT_NAME}-disk (<< 1.1.0)")
   set(CPACK_RPM_CRYPTSETUP_PACKAGE_CONFLICTS "${PROJECT_NAME}-disk < 1.1.0")
 
