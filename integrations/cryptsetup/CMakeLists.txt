@@ -39,3 +39,5 @@ if(LEA_INSTALL)
             DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT ${component})
   endforeach()
 endif()
+
+add_subdirectory(initramfs)

@@ -23,6 +23,8 @@
     "key-file keyfile-offset keyfile-size key-description volume-key-file token-id token-only "    \
     "token-type timeout tries batch-mode disable-locks disable-keyring debug"
 
+#define NEVER_STOCK "Never use stock cryptsetup to repair or resume it: that can destroy the data."
+
 struct repair {
     const struct command *command;
     const char *device;
@@ -276,11 +278,14 @@ void handle_late_kill(const struct command *command, const struct action *action
     if (!repairs && !converts && (is_converted || action->effect != EFFECT_ACTIVATES))
         return;
     if (action->device == NULL || kernel_holds(action->device))
-        fail(EXIT_BUSY, "this volume's conversion was interrupted at its end, and the volume is in "
-                        "use.\nClose it, and run `lea-cryptsetup repair DEVICE`.");
+        fail(EXIT_BUSY,
+             "this volume's conversion was interrupted at its end, and the volume is in use.\n"
+             "If the initramfs unlocks it, as it does the root, reboot: that finishes the header.\n"
+             "Otherwise close it, and run `lea-cryptsetup repair DEVICE`.\n" NEVER_STOCK);
     if (!repairs && !resumes)
-        fail(EXIT_REFUSED, "this volume's conversion was interrupted at its end.\n"
-                           "Run `lea-cryptsetup repair` on it first. Nothing was changed.");
+        fail(EXIT_REFUSED,
+             "this volume's conversion was interrupted at its end.\n"
+             "Run `lea-cryptsetup repair` on it first. Nothing was changed.\n" NEVER_STOCK);
 
     const char *holder = header_holder(action);
     struct repair repair = {command, action->device, holder, read_metadata(holder), false};
