@@ -6,18 +6,15 @@ The chroot only builds and installs. Modules are loaded in the guest alone.
 import os
 import platform
 import re
-import subprocess
-import threading
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+from guest import disk, run_guest, without_boot_loader
 
 from support import apt
 from support.target import Target
 from support.tools import need
-from support.volumes import PASSPHRASE
 
 PACKAGES = [
     *("linux-image-cloud-amd64", "linux-headers-cloud-amd64", "dkms", "nasm"),
@@ -30,7 +27,6 @@ PACKAGES = [
     *("openssl", "libjson-c5", "libpopt0", "nbdkit", "libnbd-bin", "fuse3"),
 ]
 PATIENCE_SECONDS = 1800
-PROMPT = re.compile(rb"(Please unlock disk|Enter passphrase for) \S+: $")
 _ENTER = """
 mount -t proc proc "$0/proc"
 exec chroot "$0" /usr/bin/env -i PATH=/usr/sbin:/usr/bin LC_ALL=C sh -ec "$1" 2>&1
@@ -68,33 +64,10 @@ class Debian:
 
     def boot(self, initramfs: Path, arguments: str, disks: list[Path], log: Path) -> str:
         """Types the passphrase when asked, and returns the console once the guest is off."""
-        options = ["-accel", "tcg", "-cpu", "max", "-nic", "none", "-nodefaults", "-no-reboot"]
-        options += ["-m", "1024", "-display", "none", "-serial", "stdio"]
-        options += ["-kernel", f"{self.tree}/boot/vmlinuz-{self.kernel}", "-initrd", str(initramfs)]
-        # On a busy host, the kernel's check of the timer can fail and stop the boot.
-        options += ["-append", f"console=ttyS0 loglevel=5 panic=-1 no_timer_check {arguments}"]
-        for disk in disks:
-            path = str(disk).replace(",", ",,")
-            options += ["-drive", f"file={path},format=raw,if=virtio,cache=unsafe"]
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-        console = b""
-        with self.target.start(need("qemu-system-x86_64"), *options, bufsize=0, **pipes) as qemu:
-            assert qemu.stdin
-            assert qemu.stdout
-            watchdog = threading.Timer(PATIENCE_SECONDS, qemu.kill)
-            watchdog.start()
-            try:
-                while output := qemu.stdout.read(4096):
-                    console += output
-                    log.write_bytes(console)
-                    # cryptsetup prompts, then turns echo off and drops what was typed until then.
-                    if PROMPT.search(console) or console.endswith(f"{PASSPHRASE}\r\n".encode()):
-                        time.sleep(1)
-                        qemu.stdin.write(f"{PASSPHRASE}\n".encode())
-            finally:
-                watchdog.cancel()
-                qemu.kill()
-        return console.decode(errors="replace").replace("\r", "")
+        kernel = self.tree / f"boot/vmlinuz-{self.kernel}"
+        machine = without_boot_loader(kernel, initramfs, arguments)
+        machine += [option for image in disks for option in disk(image)]
+        return run_guest(self.target, machine, log, seconds=PATIENCE_SECONDS)
 
 
 def new_debian(target: Target, tree: Path) -> Debian:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from debian import new_debian
+from guest import reported
 
 from support.tools import need
 from support.volumes import CHEAP_PBKDF, ESSIV, MIB, OFFLINE, PASSPHRASE, XTS, disk_tool
@@ -54,6 +55,8 @@ def folder(tmp_path_factory):
 def debian(target, folder):
     """With the package installed, and an initramfs from initramfs-tools."""
     debian = new_debian(target, folder / "tree")
+    for older in debian.kernels[:-1]:
+        debian.shell(f"dpkg --purge linux-image-{older} linux-headers-{older}")
     config = target.build_dir / "CPackConfig.cmake"
     only = ("-G", "DEB", "-D", "CPACK_COMPONENTS_ALL=dkms")
     target.run(need("cpack"), "--config", config, *only, "-B", folder, cwd=folder)
@@ -84,11 +87,7 @@ def encrypted_filesystem(target, contents, image, size, cipher):
 
 @pytest.fixture(scope="module")
 def root(target, debian, folder):
-    return encrypted_filesystem(target, debian.tree, folder / "root.img", 1280, XTS)
-
-
-def reported(console, topic):
-    return re.findall(rf"\b{topic}: (.*)", console)
+    return encrypted_filesystem(target, debian.tree, folder / "root.img", 1536, XTS)
 
 
 def test_boots_and_boots_again_with_the_initramfs_that_it_built(target, debian, root, folder):
