@@ -9,6 +9,8 @@ lea_wrap() {
     local name=${1##*/} program
     [[ -e $initdir$1 ]] || return 0
     program=$(readlink -f "$initdir$1")
+    # An absolute link would lead to this system's own copy.
+    [[ $program == "$(readlink -f "$initdir")"/* ]] || return
     mv "$program" "$initdir$lea_folder/stock/$name" &&
         cp "$dracutsysrootdir$lea_folder/wrap-$name" "$program"
 }
