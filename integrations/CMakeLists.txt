@@ -32,11 +32,11 @@ target_link_libraries(lea_header PUBLIC PkgConfig::CRYPTSETUP PkgConfig::JSON_C)
 
 file(RELATIVE_PATH preload_dir_from_bindir
      ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/${PROJECT_NAME})
-add_library(lea_siblings STATIC common/siblings.c)
-target_include_directories(lea_siblings PUBLIC common)
-target_compile_definitions(lea_siblings PRIVATE
+add_library(lea_installed_files STATIC common/installed_files.c)
+target_include_directories(lea_installed_files PUBLIC common)
+target_compile_definitions(lea_installed_files PRIVATE
                            LEA_PRELOAD_DIR_FROM_BINDIR="${preload_dir_from_bindir}")
-target_link_libraries(lea_siblings PUBLIC ${CMAKE_DL_LIBS})
+target_link_libraries(lea_installed_files PUBLIC ${CMAKE_DL_LIBS})
 
 add_subdirectory(cryptsetup)
 

@@ -19,11 +19,11 @@ add_library(lea_glue STATIC
   ciphers/tls_header.c
   ciphers/wrap.c
   ciphers/xts.c
-  errors.c
-  host/environment.c
-  param_access.c
+  base/errors.c
+  host/process.c
+  base/param_access.c
   provider.c
-  random.c
+  base/random.c
   secret_key.c
   self_test.c)
 target_include_directories(lea_glue PUBLIC . ${PROJECT_SOURCE_DIR}/include)

@@ -1,7 +1,6 @@
 #include "algorithms.h"
 
 #include "ciphers/context.h"
-#include "ciphers/dispatch.h"
 #include "ciphers/pipeline.h"
 #include "ciphers/settings.h"
 #include "lea/names.h"

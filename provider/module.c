@@ -1,10 +1,8 @@
 /* The module's one export: the provider, with what the host layer adds to it. */
 #include "algorithms.h"
-#include "host/default_provider.h"
-#include "host/enc_guard.h"
-#include "host/legacy_names.h"
+#include "base/instance.h"
+#include "host/host.h"
 #include "host/os.h"
-#include "instance.h"
 
 #include "lea/builtin.h"
 

@@ -1,5 +1,5 @@
 /* The provider's entry point, and what it says about itself. */
-#include "instance.h"
+#include "base/instance.h"
 
 #include <openssl/core_names.h>
 #include <stdio.h>
@@ -7,12 +7,12 @@
 #include <string.h>
 
 #include "algorithms.h"
-#include "errors.h"
-#include "host/environment.h"
+#include "base/errors.h"
+#include "base/param_access.h"
+#include "host/process.h"
 #include "lea/builtin.h"
 #include "lea/names.h"
 #include "modes/gcm.h"
-#include "param_access.h"
 #include "secret_key.h"
 #include "self_test.h"
 
@@ -114,30 +114,12 @@ static const OSSL_DISPATCH provider_functions[] = {
 
 static bool find_upcalls(struct lea_upcalls *core, const OSSL_DISPATCH *offered)
 {
-    for (; offered->function_id != 0; offered++) {
-        switch (offered->function_id) {
-        case OSSL_FUNC_CORE_GET_PARAMS:
-            core->get_params = OSSL_FUNC_core_get_params(offered);
-            break;
-        case OSSL_FUNC_CORE_NEW_ERROR:
-            core->new_error = OSSL_FUNC_core_new_error(offered);
-            break;
-        case OSSL_FUNC_CORE_SET_ERROR_DEBUG:
-            core->set_error_debug = OSSL_FUNC_core_set_error_debug(offered);
-            break;
-        case OSSL_FUNC_CORE_VSET_ERROR:
-            core->vset_error = OSSL_FUNC_core_vset_error(offered);
-            break;
-        case OSSL_FUNC_CRYPTO_MALLOC:
-            core->allocate = OSSL_FUNC_CRYPTO_malloc(offered);
-            break;
-        case OSSL_FUNC_CRYPTO_FREE:
-            core->release = OSSL_FUNC_CRYPTO_free(offered);
-            break;
-        default:
-            break;
-        }
-    }
+    core->get_params = LEA_UPCALL(offered, CORE_GET_PARAMS, core_get_params);
+    core->new_error = LEA_UPCALL(offered, CORE_NEW_ERROR, core_new_error);
+    core->set_error_debug = LEA_UPCALL(offered, CORE_SET_ERROR_DEBUG, core_set_error_debug);
+    core->vset_error = LEA_UPCALL(offered, CORE_VSET_ERROR, core_vset_error);
+    core->allocate = LEA_UPCALL(offered, CRYPTO_MALLOC, CRYPTO_malloc);
+    core->release = LEA_UPCALL(offered, CRYPTO_FREE, CRYPTO_free);
     return core->get_params != NULL && core->new_error != NULL && core->set_error_debug != NULL &&
            core->vset_error != NULL && core->allocate != NULL && core->release != NULL;
 }
@@ -203,7 +185,7 @@ int lea_provider_init(const OSSL_CORE_HANDLE *handle, const OSSL_DISPATCH *in,
     provider->handle = handle;
     provider->core = core;
     provider->ciphers = lea_ciphers;
-    provider->key_managers = lea_choose_key_managers(handle, in);
+    provider->key_managers = lea_choose_key_managers(lea_host_has_default_provider(handle, in));
     atomic_init(&provider->failed_test, NULL);
     atomic_init(&provider->legacy_names, "off: the static provider has none");
     provider->before_query = NULL;

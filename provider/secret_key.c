@@ -3,11 +3,11 @@
 
 #include <string.h>
 
+#include "base/errors.h"
+#include "base/param_access.h"
 #include "cipher/bytes.h"
 #include "cipher/residue.h"
-#include "errors.h"
 #include "lea/names.h"
-#include "param_access.h"
 
 #ifndef OSSL_FUNC_SKEYMGMT_FREE
 #define OSSL_FUNC_SKEYMGMT_FREE 1
@@ -102,47 +102,11 @@ static const OSSL_ALGORITHM key_managers[] = {
     {NULL, NULL, NULL, NULL},
 };
 
-struct search {
-    OSSL_FUNC_provider_name_fn *name_of;
-    bool found_default;
-};
-
-static int look_at_provider(const OSSL_CORE_HANDLE *other, void *search_in_progress)
-{
-    struct search *search = search_in_progress;
-
-    search->found_default = search->found_default || strcmp(search->name_of(other), "default") == 0;
-    return 1;
-}
-
-static int ignore_properties(const char *properties, void *unused)
-{
-    (void)properties, (void)unused;
-    return 1;
-}
-
 /*
  * A fetch without a query takes the provider that was loaded first, and AES refuses another
  * provider's key as LEA does. So the generic type is offered only from behind the default provider.
- * The core tells a provider of the active ones when it registers to follow them.
  */
-const OSSL_ALGORITHM *lea_choose_key_managers(const OSSL_CORE_HANDLE *handle,
-                                              const OSSL_DISPATCH *upcalls)
+const OSSL_ALGORITHM *lea_choose_key_managers(bool follows_default_provider)
 {
-    OSSL_FUNC_provider_register_child_cb_fn *follow = NULL;
-    OSSL_FUNC_provider_deregister_child_cb_fn *stop_following = NULL;
-    struct search search = {0};
-
-    for (const OSSL_DISPATCH *upcall = upcalls; upcall->function_id != 0; upcall++) {
-        if (upcall->function_id == OSSL_FUNC_PROVIDER_REGISTER_CHILD_CB)
-            follow = OSSL_FUNC_provider_register_child_cb(upcall);
-        else if (upcall->function_id == OSSL_FUNC_PROVIDER_DEREGISTER_CHILD_CB)
-            stop_following = OSSL_FUNC_provider_deregister_child_cb(upcall);
-        else if (upcall->function_id == OSSL_FUNC_PROVIDER_NAME)
-            search.name_of = OSSL_FUNC_provider_name(upcall);
-    }
-    if (follow != NULL && stop_following != NULL && search.name_of != NULL &&
-        follow(handle, look_at_provider, look_at_provider, ignore_properties, &search))
-        stop_following(handle);
-    return search.found_default ? key_managers : key_managers + 1;
+    return follows_default_provider ? key_managers : key_managers + 1;
 }

@@ -14,8 +14,8 @@ import pytest
 from support.backends import BACKENDS, chosen_backend
 from support.ciphers import need_settled_aes
 from support.cryptsetups import NEWER, with_cryptsetup_of
-from support.desk import open_desk
 from support.evp import Evp
+from support.mount_rig import open_rig
 from support.oracle import Oracle
 from support.platforms import PLATFORMS, target_on
 from support.target import MACHINE, ROOT, Installation, Target
@@ -221,6 +221,6 @@ def memory_path():
 
 
 @pytest.fixture
-def desk(target, tmp_path):
-    with open_desk(target, tmp_path) as opened:
+def rig(target, tmp_path):
+    with open_rig(target, tmp_path) as opened:
         yield opened

@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #include "cipher/bytes.h"
+#include "cipher/key.h"
 
 /* Hides a value from the optimiser, which could otherwise turn a mask back into a branch. */
 static inline uint32_t lea_opaque(uint32_t value)
@@ -38,6 +39,17 @@ static inline bool lea_secrets_equal(const uint8_t *a, const uint8_t *b, size_t 
     for (; i < size; i++)
         difference = lea_opaque(difference | (uint32_t)(a[i] ^ b[i]));
     return lea_declassify(lea_mask_less((difference >> 1) | (difference & 1), 1)) != 0;
+}
+
+/*
+ * Returns whether the second half of a key is all zeros, as when `enc` has padded a short -K.
+ * `size` is at most two LEA keys. Only the answer becomes public.
+ */
+static inline bool lea_key_looks_padded(const uint8_t *key, size_t size)
+{
+    static const uint8_t zeros[LEA_MAX_KEY_SIZE] = {0};
+
+    return lea_secrets_equal(key + size / 2, zeros, size / 2);
 }
 
 #endif

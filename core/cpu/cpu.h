@@ -14,4 +14,10 @@ extern const char *const lea_capability_variable;
 /* Probes this processor. `capabilities` is that variable's value, or NULL when it is unset. */
 lea_features lea_probe_cpu(const char *capabilities);
 
+/*
+ * Reads a hexadecimal ("0x"), octal ("0") or decimal number, up to the first character that isn't
+ * one of its digits. No digits give 0, and too many wrap, as in OpenSSL.
+ */
+uint64_t lea_parse_number(const char *text);
+
 #endif

@@ -6,7 +6,7 @@
 #include <sys/auxv.h>
 #endif
 
-#include "cpu/number.h"
+#include "cpu/cpu.h"
 
 const char *const lea_capability_variable = "OPENSSL_armcap";
 

@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "cpu/number.h"
+#include "cpu/cpu.h"
 
 #define BIT(n) (UINT64_C(1) << (n))
 

@@ -1,4 +1,4 @@
-#include "cpu/number.h"
+#include "cpu/cpu.h"
 
 enum {
     NOT_A_DIGIT = 16

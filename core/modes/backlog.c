@@ -77,7 +77,7 @@ enum lea_status lea_backlog_feed(struct lea_backlog *backlog, const struct lea_b
     if (ready > capacity)
         return LEA_OUTPUT_TOO_SMALL;
     if (backlog->size == 0 && ready == size)
-        sink->consume(sink->mode, out, lea_untangle(out, in, size), size / LEA_BLOCK_SIZE);
+        sink->consume(sink->mode, out, lea_resolve_overlap(out, in, size), size / LEA_BLOCK_SIZE);
     else if (total <= sizeof backlog->bytes)
         feed_little(backlog, sink, out, ready, in, size);
     else

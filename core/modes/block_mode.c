@@ -41,7 +41,7 @@ enum lea_status lea_block_mode_crypt(struct lea_block_mode *mode, uint8_t *out, 
 {
     if (size % LEA_BLOCK_SIZE != 0)
         return LEA_PARTIAL_BLOCK;
-    crypt_blocks(mode, out, lea_untangle(out, in, size), size / LEA_BLOCK_SIZE);
+    crypt_blocks(mode, out, lea_resolve_overlap(out, in, size), size / LEA_BLOCK_SIZE);
     return LEA_OK;
 }
 

@@ -36,7 +36,7 @@ static inline bool lea_overlap(const uint8_t *a, size_t a_size, const uint8_t *b
 }
 
 /* The input as a kernel can take it: if it partly overlaps the output, it is moved there. */
-static inline const uint8_t *lea_untangle(uint8_t *out, const uint8_t *in, size_t size)
+static inline const uint8_t *lea_resolve_overlap(uint8_t *out, const uint8_t *in, size_t size)
 {
     if (out != in && lea_overlap(out, size, in, size))
         return memmove(out, in, size);

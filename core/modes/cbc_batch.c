@@ -24,7 +24,7 @@ line_up(struct lea_cbc_message *message, uint8_t *out, size_t ready, const uint8
     message->held_size = size - taken;
     if (held == 0) {
         memcpy(message->held, in + taken, size - taken);
-        return lea_untangle(out, in, ready);
+        return lea_resolve_overlap(out, in, ready);
     }
     if (size != 0) {
         memcpy(rest, in + taken, size - taken);
@@ -59,7 +59,7 @@ enum lea_status lea_cbc_batch_update(struct lea_cbc_batch *batch, const struct l
 
         if (ready != 0) {
             const uint8_t *in = message->held_size == 0 && ready == size
-                                    ? lea_untangle(out, given.in[i], size)
+                                    ? lea_resolve_overlap(out, given.in[i], size)
                                     : line_up(message, out, ready, given.in[i], size);
 
             lanes[count++] = (struct lea_lane){in, out, message->chain, ready};

@@ -85,7 +85,7 @@ static void decrypt_run(const struct lea_block_mode *mode, const uint8_t *ivs, s
 void lea_cbc_crypt_units(const struct lea_block_mode *mode, const uint8_t *ivs, size_t unit_size,
                          uint8_t *out, const uint8_t *in, size_t units)
 {
-    in = lea_untangle(out, in, units * unit_size);
+    in = lea_resolve_overlap(out, in, units * unit_size);
     for (size_t first = 0; first < units; first += RUN_UNITS) {
         const size_t offset = first * unit_size;
 

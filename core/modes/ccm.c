@@ -83,7 +83,7 @@ static void crypt_text(struct lea_ccm *ccm, bool encrypting, uint8_t *out, const
 {
     const size_t size = ccm->sizes.text;
 
-    in = lea_untangle(out, in, size);
+    in = lea_resolve_overlap(out, in, size);
     for (size_t done = 0, step = 0; done < size; done += step) {
         step = lea_min(size - done, CHUNK_SIZE);
         if (encrypting)

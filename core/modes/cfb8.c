@@ -42,7 +42,7 @@ static void decrypt_chunk(struct lea_feedback *mode, uint8_t *out, const uint8_t
 void lea_cfb8_crypt(struct lea_feedback *mode, bool encrypting, uint8_t *out, const uint8_t *in,
                     size_t size)
 {
-    in = lea_untangle(out, in, size);
+    in = lea_resolve_overlap(out, in, size);
     if (encrypting) {
         encrypt_bytes(mode, out, in, size);
         return;

@@ -94,7 +94,7 @@ void lea_ctr_crypt(struct lea_ctr *ctr, uint8_t *out, const uint8_t *in, size_t 
 
     if (size == 0)
         return;
-    in = lea_untangle(out, in, size);
+    in = lea_resolve_overlap(out, in, size);
     lea_xor_bytes(out, in, ctr->keystream + offset, head);
     crypt_from_block_start(ctr, out + head, in + head, size - head);
     ctr->offset = (offset + size) % LEA_BLOCK_SIZE;

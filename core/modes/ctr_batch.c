@@ -117,7 +117,7 @@ void lea_ctr_batch_crypt(struct lea_ctr_batch *batch, const struct lea_backend *
         given.written[i] = job.size;
         if (job.size == 0)
             continue;
-        job.in = lea_untangle(job.out, job.in, job.size);
+        job.in = lea_resolve_overlap(job.out, job.in, job.size);
         crypt_unpooled(&job, backend, key, carries);
         if (job.size == 0)
             continue;

@@ -52,7 +52,7 @@ enum lea_status lea_cts_crypt(struct lea_block_mode *cbc, enum lea_cts_variant v
     const struct ending swapped = {cut_size, .cut_offset = LEA_BLOCK_SIZE, .last_offset = 0};
     const struct ending ending = variant == LEA_CTS_CS1 ? in_order : swapped;
 
-    in = lea_untangle(out, in, size);
+    in = lea_resolve_overlap(out, in, size);
     lea_block_mode_crypt(cbc, out, in, head);
     if (cbc->encrypting)
         encrypt_ending(cbc, ending, out + head, in + head);

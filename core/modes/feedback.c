@@ -86,7 +86,7 @@ static void crypt_piece(struct lea_feedback *mode, enum feedback kind, uint8_t *
 
     if (size == 0)
         return;
-    in = lea_untangle(out, in, size);
+    in = lea_resolve_overlap(out, in, size);
 
     size_t done = mode->offset != 0 ? finish_block(mode, kind, out, in, size) : 0;
 

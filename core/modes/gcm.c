@@ -125,7 +125,7 @@ enum lea_status lea_gcm_crypt(struct lea_gcm *gcm, bool encrypting, uint8_t *out
     if (size == 0)
         return LEA_OK;
     gcm->text_size += size;
-    in = lea_untangle(out, in, size);
+    in = lea_resolve_overlap(out, in, size);
     if (!gcm->aad_closed)
         close_aad(gcm, size);
 

@@ -128,7 +128,7 @@ enum lea_status lea_siv_seal(const struct lea_siv *siv, uint8_t *out, const uint
     if (!fits(size))
         return LEA_SIV_TOO_MUCH;
     make_tag(siv, tag, in, size);
-    crypt_text(siv, tag, out, lea_untangle(out, in, size), size);
+    crypt_text(siv, tag, out, lea_resolve_overlap(out, in, size), size);
     return LEA_OK;
 }
 
@@ -139,7 +139,7 @@ enum lea_status lea_siv_open(const struct lea_siv *siv, uint8_t *out, const uint
 
     if (!fits(size))
         return LEA_SIV_TOO_MUCH;
-    crypt_text(siv, tag, out, lea_untangle(out, in, size), size);
+    crypt_text(siv, tag, out, lea_resolve_overlap(out, in, size), size);
     make_tag(siv, genuine, out, size);
 
     const bool authentic = lea_secrets_equal(genuine, tag, sizeof genuine);

@@ -8,7 +8,7 @@
 #define BATCH_UNITS LEA_WHOLE_PASSES_BLOCKS
 
 /* SP 800-38E forbids equal halves, which open a chosen-ciphertext attack (Rogaway, 2004). */
-enum lea_status lea_xts_judge_key(const uint8_t *key, size_t size)
+enum lea_status lea_xts_check_key(const uint8_t *key, size_t size)
 {
     return lea_secrets_equal(key, key + size / 2, size / 2) ? LEA_XTS_EQUAL_HALVES : LEA_OK;
 }
@@ -43,7 +43,7 @@ enum lea_status lea_xts_crypt_unit(const struct lea_xts *xts, bool encrypting,
     if (size > LEA_XTS_MAX_UNIT_SIZE)
         return LEA_XTS_TOO_LONG;
     xts->backend->encrypt_block(&xts->tweak_key, tweak, iv);
-    lea_xts_crypt_part(xts, encrypting, tweak, out, lea_untangle(out, in, size), size);
+    lea_xts_crypt_part(xts, encrypting, tweak, out, lea_resolve_overlap(out, in, size), size);
     lea_wipe(tweak, sizeof tweak);
     return LEA_OK;
 }
@@ -76,7 +76,7 @@ enum lea_status lea_xts_crypt_units(const struct lea_xts *xts, bool encrypting,
         return LEA_XTS_PARTIAL_UNIT;
     if (units == 1)
         return lea_xts_crypt_unit(xts, encrypting, iv, out, in, size);
-    in = lea_untangle(out, in, size);
+    in = lea_resolve_overlap(out, in, size);
     for (size_t first = 0; first < units; first += BATCH_UNITS) {
         const size_t count = lea_min(units - first, BATCH_UNITS);
         const size_t offset = first * unit_size;

@@ -18,7 +18,7 @@ struct lea_xts {
 };
 
 /* Whether a key may encrypt. Any key may decrypt, so that data written elsewhere can be read. */
-enum lea_status lea_xts_judge_key(const uint8_t *key, size_t size);
+enum lea_status lea_xts_check_key(const uint8_t *key, size_t size);
 
 /* `key` is the data key and then the tweak key, `size` bytes in all. It serves both directions. */
 void lea_xts_set_key(struct lea_xts *xts, const struct lea_backend *backend, const uint8_t *key,

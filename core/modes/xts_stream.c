@@ -1,13 +1,13 @@
 #include "modes/xts_stream.h"
 
+#include "cipher/constant_time.h"
 #include "modes/buffers.h"
-#include "modes/padded_key.h"
 
-enum lea_status lea_xts_stream_judge_key(const uint8_t *key, size_t size)
+enum lea_status lea_xts_stream_check_key(const uint8_t *key, size_t size)
 {
     if (lea_key_looks_padded(key, size))
         return LEA_XTS_ZERO_HALF;
-    return lea_xts_judge_key(key, size);
+    return lea_xts_check_key(key, size);
 }
 
 void lea_xts_stream_start(struct lea_xts_stream *stream, bool encrypting,

@@ -25,10 +25,10 @@ struct lea_xts_stream {
 };
 
 /*
- * As lea_xts_judge_key, but a second half of zeros is refused too: that is what `openssl enc`
+ * As lea_xts_check_key, but a second half of zeros is refused too: that is what `openssl enc`
  * makes of a key with half the digits.
  */
-enum lea_status lea_xts_stream_judge_key(const uint8_t *key, size_t size);
+enum lea_status lea_xts_stream_check_key(const uint8_t *key, size_t size);
 
 void lea_xts_stream_start(struct lea_xts_stream *stream, bool encrypting,
                           const uint8_t iv[LEA_BLOCK_SIZE]);

@@ -1,5 +1,5 @@
 #define _GNU_SOURCE /* asprintf, dladdr */
-#include "siblings.h"
+#include "installed_files.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>

@@ -5,8 +5,8 @@
  * preload is at a fixed place relative to the programs, and the provider and the filter are where
  * OpenSSL and nbdkit look for a bare name.
  */
-#ifndef LEA_SIBLINGS_H
-#define LEA_SIBLINGS_H
+#ifndef LEA_INSTALLED_FILES_H
+#define LEA_INSTALLED_FILES_H
 
 #include <stdbool.h>
 

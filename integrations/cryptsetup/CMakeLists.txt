@@ -1,7 +1,7 @@
 # lea-cryptsetup, and the library that it preloads into the system's cryptsetup.
 add_library(lea-cryptsetup-preload MODULE preload.c)
 set_target_properties(lea-cryptsetup-preload PROPERTIES PREFIX "")
-target_link_libraries(lea-cryptsetup-preload PRIVATE lea_siblings OpenSSL::Crypto)
+target_link_libraries(lea-cryptsetup-preload PRIVATE lea_installed_files OpenSSL::Crypto)
 
 add_executable(lea-cryptsetup
   action.c
@@ -25,11 +25,11 @@ add_executable(lea-cryptsetup
   scratch.c)
 target_compile_definitions(lea-cryptsetup PRIVATE LEA_VERSION="${PROJECT_VERSION}")
 target_include_directories(lea-cryptsetup PRIVATE .)
-target_link_libraries(lea-cryptsetup PRIVATE lea_header lea_siblings lea_volume_lock OpenSSL::Crypto
+target_link_libraries(lea-cryptsetup PRIVATE lea_header lea_installed_files lea_volume_lock OpenSSL::Crypto
                       PkgConfig::POPT)
 add_dependencies(lea-cryptsetup ${LEA_MODULE_TARGET} lea-cryptsetup-preload)
 
-# `--component disk` installs these too. cmake/PackageLayout.cmake takes them out of its package.
+# `--component disk` installs these too. packaging/PackageLayout.cmake takes them out of its package.
 if(LEA_INSTALL)
   foreach(component IN ITEMS cryptsetup "disk;EXCLUDE_FROM_ALL")
     install(TARGETS lea-cryptsetup DESTINATION ${CMAKE_INSTALL_BINDIR} COMPONENT ${component})
@@ -39,5 +39,3 @@ if(LEA_INSTALL)
             DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT ${component})
   endforeach()
 endif()
-
-add_subdirectory(initramfs)

@@ -26,7 +26,7 @@
 #include <openssl/evp.h>
 #include <openssl/provider.h>
 
-#include "siblings.h"
+#include "installed_files.h"
 
 #define INTERPOSED __attribute__((visibility("default")))
 

@@ -10,8 +10,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "installed_files.h"
 #include "report.h"
-#include "siblings.h"
 #include "volume_lock.h"
 
 static char *search(const char *folders, const char *name)

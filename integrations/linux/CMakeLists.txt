@@ -2,6 +2,7 @@
 # Each file that goes into it has an SPDX line that offers the BSD licence too.
 set(LEA_DKMS_DIR /usr/src CACHE STRING "Where DKMS looks for sources")
 set(LEA_DKMS_TREE ${LEA_DKMS_DIR}/lea-${PROJECT_VERSION})
+set(LEA_DKMS_TREE ${LEA_DKMS_TREE} PARENT_SCOPE)
 
 # lea_install_for_dkms(FROM TO FILE...): FROM is in the project, and TO in the installed tree.
 function(lea_install_for_dkms from to)
@@ -27,5 +28,3 @@ lea_install_for_dkms(asm/x86_64 asm/x86_64 abi.inc avx2.asm avx512.asm avx512_ha
 lea_install_for_dkms(asm/aarch64 asm/aarch64 abi.inc elf.inc vector.inc)
 lea_install_for_dkms(asm/neon asm/neon cbc.inc cbc_lanes.inc ctr.inc ecb.inc kernels.S key.inc
                      passes.inc rounds.inc scalar.S xts.inc)
-
-add_subdirectory(packaging)

@@ -18,7 +18,7 @@ add_executable(lea-mount
   wind_down.c)
 target_compile_definitions(lea-mount PRIVATE LEA_VERSION="${PROJECT_VERSION}")
 target_link_libraries(lea-mount PRIVATE
-  lea_header lea_siblings lea_volume_lock PkgConfig::BLKID PkgConfig::CRYPTSETUP PkgConfig::MOUNT)
+  lea_header lea_installed_files lea_volume_lock PkgConfig::BLKID PkgConfig::CRYPTSETUP PkgConfig::MOUNT)
 add_dependencies(lea-mount lea-cryptsetup-preload nbdkit-lea-filter)
 
 if(LEA_INSTALL)

@@ -8,8 +8,8 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include "installed_files.h"
 #include "process.h"
-#include "siblings.h"
 
 /* Takes fork()'s result, in the parent. */
 static bool adopt(struct server *server, pid_t child)

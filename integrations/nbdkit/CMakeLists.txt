@@ -12,7 +12,7 @@ add_library(nbdkit-lea-filter MODULE
 set_target_properties(nbdkit-lea-filter PROPERTIES PREFIX "")
 target_compile_definitions(nbdkit-lea-filter PRIVATE LEA_VERSION="${PROJECT_VERSION}")
 target_link_libraries(nbdkit-lea-filter PRIVATE
-  LEA::headers lea_header lea_siblings lea_volume_lock OpenSSL::Crypto PkgConfig::NBDKIT Threads::Threads)
+  LEA::headers lea_header lea_installed_files lea_volume_lock OpenSSL::Crypto PkgConfig::NBDKIT Threads::Threads)
 add_dependencies(nbdkit-lea-filter ${LEA_MODULE_TARGET})
 
 pkg_get_variable(nbdkit_filterdir nbdkit filterdir)

@@ -13,8 +13,8 @@
 #include <openssl/sha.h>
 
 #include "header.h"
+#include "installed_files.h"
 #include "lea/names.h"
-#include "siblings.h"
 
 enum {
     IV_SIZE = 16,

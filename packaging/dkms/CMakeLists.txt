@@ -13,7 +13,7 @@ install(PROGRAMS dracut-module-setup.sh DESTINATION /usr/lib/dracut/modules.d/90
 install(PROGRAMS grub-default DESTINATION /etc/grub.d RENAME 11_lea ${only_for_dkms})
 install(PROGRAMS kernel-prerm DESTINATION /etc/kernel/prerm.d RENAME lea ${only_for_dkms})
 
-# For cmake/Packaging.cmake.
+# For packaging/Packaging.cmake.
 configure_file(debian/postinst.in debian/postinst @ONLY)
 configure_file(debian/prerm.in debian/prerm @ONLY)
 configure_file(debian/triggers debian/triggers COPYONLY)

@@ -3,7 +3,7 @@
 # place. They run once the device has appeared, with the key that crypttab names, and leave
 # /sbin/cryptsetup where cryptroot-unlock looks for it.
 
-# shellcheck source=integrations/cryptsetup/initramfs/before-unlock.sh
+# shellcheck source=packaging/initramfs/before-unlock.sh
 . /usr/libexec/lea-cryptsetup/before-unlock.sh
 
 lea_inspect_entry() {

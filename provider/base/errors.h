@@ -4,8 +4,9 @@
 
 #include <stdbool.h>
 
-#include "instance.h"
+#include "base/instance.h"
 #include "lea/reasons.h"
+#include "modes/status.h"
 
 /* The text of each reason, as OpenSSL wants it. */
 extern const OSSL_ITEM lea_reasons[];
@@ -35,6 +36,16 @@ static inline bool lea_is_serving(const struct lea_provider *provider)
         LEA_FAIL_WITH(provider, LEA_R_SELF_TEST_FAILED, "wrong answer from %s, backend=%s ghash=%s",
                       test, provider->backend->name, provider->ghash->kernels);
     return test == NULL;
+}
+
+/* Returns the public reason that has the same name as a status of the core. */
+static inline enum lea_reason lea_reason_for(enum lea_status status)
+{
+#define REASON_OF_THAT_NAME(name) LEA_R_##name,
+    static const enum lea_reason reasons[] = {LEA_R_NONE, LEA_FAILURES(REASON_OF_THAT_NAME)};
+#undef REASON_OF_THAT_NAME
+
+    return reasons[status];
 }
 
 #endif

@@ -15,6 +15,17 @@
         OSSL_FUNC_##id, (void (*)(void))(function)                                                 \
     }
 
+/* Returns the row of `table` with this id, or else the last row, whose function is NULL. */
+static inline const OSSL_DISPATCH *lea_find_function(const OSSL_DISPATCH *table, int id)
+{
+    while (table->function_id != 0 && table->function_id != id)
+        table++;
+    return table;
+}
+
+/* Gives OpenSSL's function `name`, such as core_new_error, from a table of upcalls; or NULL. */
+#define LEA_UPCALL(table, ID, name) OSSL_FUNC_##name(lea_find_function(table, OSSL_FUNC_##ID))
+
 /* All that the provider asks of libcrypto, which it doesn't link. */
 struct lea_upcalls {
     OSSL_FUNC_core_get_params_fn *get_params;

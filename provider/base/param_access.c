@@ -1,4 +1,4 @@
-#include "param_access.h"
+#include "base/param_access.h"
 
 #include <limits.h>
 #include <string.h>

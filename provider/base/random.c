@@ -1,6 +1,6 @@
 #define _DEFAULT_SOURCE /* getentropy */
 
-#include "random.h"
+#include "base/random.h"
 
 #ifdef _WIN32
 

@@ -1,6 +1,8 @@
 /* LEA-n-ECB, and what CBC has in common with it. */
 #include "ciphers/block.h"
 
+#include "modes/xts.h"
+
 LEA_CHECK_CONTEXT(struct lea_block_context);
 
 static struct lea_block_mode *mode_of(struct lea_context *context)
@@ -49,6 +51,18 @@ enum lea_reason lea_block_get_param(struct lea_context *context, enum lea_param_
     if (id == LEA_PARAM_UPDATED_IV)
         return lea_answer_octets(param, mode_of(context)->chain, context->iv_size);
     return lea_get_common_param(context, id, param);
+}
+
+enum lea_reason lea_read_unit_size(const OSSL_PARAM *param, size_t *size)
+{
+    size_t value = 0;
+
+    if (!lea_param_read_number(param, &value))
+        return LEA_R_BAD_PARAMETER;
+    if (value != 0 && !lea_xts_is_unit_size(value))
+        return LEA_R_XTS_BAD_UNIT_SIZE;
+    *size = value;
+    return LEA_R_NONE;
 }
 
 const struct lea_family lea_ecb_family = {

@@ -1,4 +1,4 @@
-/* What ECB, CBC and CBC-CTS share. */
+/* What the modes that work on whole blocks share: ECB, CBC, CBC-CTS and XTS. */
 #ifndef LEA_CIPHER_BLOCK_H
 #define LEA_CIPHER_BLOCK_H
 
@@ -22,5 +22,10 @@ lea_update_step lea_block_update, lea_block_cipher;
 lea_final_step lea_block_final;
 enum lea_reason lea_block_get_param(struct lea_context *context, enum lea_param_id id,
                                     OSSL_PARAM *param);
+
+/*
+ * Reads `data-unit-size`, which may be 0, for CBC or XTS. A failure leaves `*size` as it was.
+ */
+enum lea_reason lea_read_unit_size(const OSSL_PARAM *param, size_t *size);
 
 #endif

@@ -1,4 +1,5 @@
-/* LEA-n-CBC: one message, data units, or a batch. The annex holds the units' IVs or the batch. */
+/* LEA-n-CBC: one message, data units, or a batch. The extension holds the units' IVs or the batch.
+ */
 #include <string.h>
 
 #include "ciphers/block.h"
@@ -44,7 +45,7 @@ static enum lea_reason crypt_units(struct lea_context *context, uint8_t *out, si
     if (units > self->iv_count - self->ivs_used)
         return LEA_R_TOO_FEW_UNIT_IVS;
     if (units != 0) {
-        const uint8_t *ivs = (const uint8_t *)context->annex->contents;
+        const uint8_t *ivs = (const uint8_t *)context->extension->contents;
 
         lea_cbc_crypt_units(&self->mode, ivs + (size_t)self->ivs_used * LEA_BLOCK_SIZE,
                             self->unit_size, out, in, units);
@@ -108,7 +109,7 @@ static enum lea_reason set_unit_ivs(struct lea_block_context *self, const OSSL_P
     if (size == 0 || size % LEA_BLOCK_SIZE != 0 || size / LEA_BLOCK_SIZE > LEA_MAX_DATA_UNIT_IVS)
         return LEA_R_BAD_UNIT_IVS;
 
-    void *copy = lea_context_reserve_annex(&self->common, size);
+    void *copy = lea_context_reserve_extension(&self->common, size);
 
     if (copy == NULL)
         return LEA_R_OUT_OF_MEMORY;
@@ -142,7 +143,7 @@ static struct lea_cbc_batch *batch_of(struct lea_context *context)
     return &((struct cbc_batch *)lea_batch_of(context))->cbc;
 }
 
-static enum lea_reason batch_judge(const struct lea_context *context, size_t iv_size)
+static enum lea_reason batch_check_iv_size(const struct lea_context *context, size_t iv_size)
 {
     if (((const struct lea_block_context *)context)->unit_size != 0)
         return LEA_R_UNITS_IN_BATCH;
@@ -171,7 +172,7 @@ static enum lea_reason batch_final(struct lea_context *context, const struct lea
 }
 
 static const struct lea_batch_family batch_family = {
-    sizeof(struct cbc_batch), batch_judge, batch_start, batch_update, batch_final,
+    sizeof(struct cbc_batch), batch_check_iv_size, batch_start, batch_update, batch_final,
 };
 
 static const OSSL_PARAM cbc_gettable[] = {

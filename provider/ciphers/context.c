@@ -1,8 +1,8 @@
 #include "ciphers/context.h"
 
+#include "base/errors.h"
 #include "cipher/bytes.h"
 #include "cipher/residue.h"
-#include "errors.h"
 
 /* Memory comes from libcrypto, so an application's own allocator (which may lock it) applies. */
 static struct lea_context *allocate(const struct lea_provider *provider, size_t size,
@@ -41,36 +41,37 @@ struct lea_context *lea_context_new(const struct lea_provider *provider,
     return context;
 }
 
-static struct lea_annex *allocate_annex(const struct lea_provider *provider, size_t size)
+static struct lea_extension *allocate_extension(const struct lea_provider *provider, size_t size)
 {
-    struct lea_annex *annex = provider->core.allocate(sizeof *annex + size, __FILE__, __LINE__);
+    struct lea_extension *extension =
+        provider->core.allocate(sizeof *extension + size, __FILE__, __LINE__);
 
-    if (annex != NULL) {
-        annex->size = size;
-        memset(annex->contents, 0, size);
+    if (extension != NULL) {
+        extension->size = size;
+        memset(extension->contents, 0, size);
     }
-    return annex;
+    return extension;
 }
 
-static void free_annex(struct lea_context *context)
+static void free_extension(struct lea_context *context)
 {
-    if (context->annex != NULL) {
-        lea_wipe(context->annex->contents, context->annex->size);
-        context->provider->core.release(context->annex, __FILE__, __LINE__);
+    if (context->extension != NULL) {
+        lea_wipe(context->extension->contents, context->extension->size);
+        context->provider->core.release(context->extension, __FILE__, __LINE__);
     }
 }
 
-void *lea_context_reserve_annex(struct lea_context *context, size_t size)
+void *lea_context_reserve_extension(struct lea_context *context, size_t size)
 {
-    if (context->annex == NULL || context->annex->size < size) {
-        struct lea_annex *larger = allocate_annex(context->provider, size);
+    if (context->extension == NULL || context->extension->size < size) {
+        struct lea_extension *larger = allocate_extension(context->provider, size);
 
         if (larger == NULL)
             return NULL;
-        free_annex(context);
-        context->annex = larger;
+        free_extension(context);
+        context->extension = larger;
     }
-    return context->annex->contents;
+    return context->extension->contents;
 }
 
 void *lea_context_duplicate(void *cctx)
@@ -84,15 +85,16 @@ void *lea_context_duplicate(void *cctx)
         return NULL;
     lea_copy_secret(copy, original, size);
     copy->misalignment = misalignment;
-    copy->annex = NULL;
-    if (original->annex == NULL)
+    copy->extension = NULL;
+    if (original->extension == NULL)
         return copy;
-    if (lea_context_reserve_annex(copy, original->annex->size) == NULL) {
+    if (lea_context_reserve_extension(copy, original->extension->size) == NULL) {
         lea_context_free(copy);
         LEA_FAIL(original->provider, LEA_R_OUT_OF_MEMORY);
         return NULL;
     }
-    lea_copy_secret(copy->annex->contents, original->annex->contents, original->annex->size);
+    lea_copy_secret(copy->extension->contents, original->extension->contents,
+                    original->extension->size);
     return copy;
 }
 
@@ -106,7 +108,7 @@ void lea_context_free(void *cctx)
     const struct lea_provider *provider = context->provider;
     uint8_t *memory = (uint8_t *)context - context->misalignment;
 
-    free_annex(context);
+    free_extension(context);
     lea_wipe(context, context->family->context_size);
     provider->core.release(memory, __FILE__, __LINE__);
 }

@@ -68,7 +68,7 @@ static struct lea_ctr_batch *batch_of(struct lea_context *context)
     return &((struct ctr_batch *)lea_batch_of(context))->ctr;
 }
 
-static enum lea_reason batch_judge(const struct lea_context *context, size_t iv_size)
+static enum lea_reason batch_check_iv_size(const struct lea_context *context, size_t iv_size)
 {
     return iv_size == context->iv_size ? LEA_R_NONE : LEA_R_BAD_IV_LENGTH;
 }
@@ -89,7 +89,7 @@ static enum lea_reason batch_update(struct lea_context *context, const struct le
 }
 
 static const struct lea_batch_family batch_family = {
-    sizeof(struct ctr_batch), batch_judge, batch_start, batch_update, NULL,
+    sizeof(struct ctr_batch), batch_check_iv_size, batch_start, batch_update, NULL,
 };
 
 static const OSSL_PARAM ctr_gettable[] = {LEA_COMMON_GETTABLE, LEA_BATCH_GETTABLE, OSSL_PARAM_END};

@@ -1,11 +1,11 @@
 /* Init, update and final: checks what every family needs checked, and reports its failures. */
-#include "ciphers/dispatch.h"
+#include "ciphers/context.h"
 
 #include <string.h>
 
+#include "base/errors.h"
 #include "cipher/residue.h"
 #include "ciphers/settings.h"
-#include "errors.h"
 
 /* Someone who typed too few digits learns from this how many are needed. */
 static int refuse_key(const struct lea_context *context, enum lea_reason reason)

@@ -9,8 +9,8 @@
 #include <openssl/evp.h>
 #include <stdbool.h>
 
-#include "instance.h"
-#include "reason.h"
+#include "base/errors.h"
+#include "base/instance.h"
 
 #define LEA_CONTEXT_ALIGNMENT 64
 
@@ -42,9 +42,9 @@ struct lea_context {
     bool iv_was_rewound; /* after it was used, so it may only decrypt */
     bool encrypting;
     bool padded;
-    uint8_t batching;        /* an enum lea_batching */
-    uint8_t lost_input;      /* an enum lea_reason: see lea_lose_input */
-    struct lea_annex *annex; /* NULL until it is needed: see context.h */
+    uint8_t batching;                /* an enum lea_batching */
+    uint8_t lost_input;              /* an enum lea_reason: see lea_lose_input */
+    struct lea_extension *extension; /* NULL until it is needed: see context.h */
 };
 
 _Static_assert(sizeof(struct lea_context) == LEA_CONTEXT_ALIGNMENT, "it takes one cache line");

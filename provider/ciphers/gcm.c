@@ -2,10 +2,9 @@
 
 #include <string.h>
 
-#include "ciphers/gcm_pipeline.h"
-#include "ciphers/gcm_tls.h"
+#include "base/random.h"
+#include "ciphers/gcm_context.h"
 #include "lea/names.h"
-#include "random.h"
 
 static struct lea_gcm_context *gcm_of(struct lea_context *context)
 {

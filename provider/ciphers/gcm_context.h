@@ -1,8 +1,8 @@
-/* The context of LEA-n-GCM, which gcm.c shares with its TLS controls. */
+/* The context of LEA-n-GCM, which gcm.c shares with its TLS controls and its batches. */
 #ifndef LEA_GCM_CONTEXT_H
 #define LEA_GCM_CONTEXT_H
 
-#include "ciphers/settings.h"
+#include "ciphers/pipeline.h"
 #include "ciphers/tls_header.h"
 #include "modes/gcm.h"
 
@@ -69,5 +69,23 @@ static inline enum lea_reason lea_gcm_use_iv(struct lea_gcm_context *self)
     self->common.lost_input = LEA_R_NONE;
     return LEA_R_NONE;
 }
+
+/* EVP_CTRL_AEAD_TLS1_AAD, EVP_CTRL_GCM_SET_IV_FIXED, EVP_CTRL_GCM_SET_IV_INV. */
+enum lea_reason lea_gcm_tls_set_param(struct lea_gcm_context *self, enum lea_param_id id,
+                                      const OSSL_PARAM *param);
+
+/* EVP_CTRL_GCM_IV_GEN. */
+enum lea_reason lea_gcm_tls_generate_iv(struct lea_gcm_context *self, OSSL_PARAM *param);
+
+/* Seals or opens the record whose header was set, in place: an explicit IV, text and a tag. */
+enum lea_reason lea_gcm_tls_crypt_record(struct lea_gcm_context *self, uint8_t *out,
+                                         size_t *written, const uint8_t *in, size_t size);
+
+extern const struct lea_batch_family lea_gcm_batch_family;
+
+/* `pipeline-tag` points to an array with a buffer for each message, and its size is one tag's. */
+#define LEA_DESCRIBE_PIPELINE_TAG OSSL_PARAM_octet_ptr(LEA_CIPHER_PARAM_PIPELINE_TAG, NULL, 0)
+enum lea_reason lea_gcm_get_batch_tags(struct lea_context *context, OSSL_PARAM *param);
+enum lea_reason lea_gcm_set_batch_tags(struct lea_context *context, const OSSL_PARAM *param);
 
 #endif

@@ -1,4 +1,3 @@
-#include "ciphers/gcm_pipeline.h"
 
 #include "ciphers/gcm_context.h"
 #include "modes/gcm_batch.h"
@@ -21,7 +20,7 @@ static const struct lea_gcm *keys_of(const struct lea_context *context)
     return &gcm_of(context)->gcm;
 }
 
-static enum lea_reason judge(const struct lea_context *context, size_t iv_size)
+static enum lea_reason check_iv_size(const struct lea_context *context, size_t iv_size)
 {
     (void)context;
     return lea_gcm_is_iv_size(iv_size) ? LEA_R_NONE : LEA_R_BAD_IV_LENGTH;
@@ -74,7 +73,7 @@ static enum lea_reason final(struct lea_context *context, const struct lea_piece
 }
 
 const struct lea_batch_family lea_gcm_batch_family = {
-    sizeof(struct gcm_batch), judge, start, update, final,
+    sizeof(struct gcm_batch), check_iv_size, start, update, final,
 };
 
 static enum lea_reason find_tags(const struct lea_context *context, const OSSL_PARAM *param,

@@ -1,8 +1,8 @@
 /* LEA-n-GCM-STREAM, which needs no controls, so that `openssl enc` can use it. */
 #include "modes/gcm_stream.h"
 
+#include "cipher/constant_time.h"
 #include "ciphers/settings.h"
-#include "modes/padded_key.h"
 
 /* An IV serves one stream. It waits for the first data, since the key may come after it. */
 enum stage {

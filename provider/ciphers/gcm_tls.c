@@ -2,10 +2,10 @@
  * GCM's controls for TLS 1.2 (RFC 5288), which SSH and IPsec code uses too. The IV is a fixed part
  * and then an explicit part, whose last eight bytes count the messages.
  */
-#include "ciphers/gcm_tls.h"
 #include "cipher/bytes.h"
+#include "ciphers/gcm_context.h"
 
-#include "random.h"
+#include "base/random.h"
 
 #define EXPLICIT_SIZE LEA_TLS_EXPLICIT_IV_SIZE
 #define RECORD_OVERHEAD (EXPLICIT_SIZE + LEA_GCM_TAG_SIZE)

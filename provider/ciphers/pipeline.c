@@ -1,8 +1,8 @@
 #include "ciphers/pipeline.h"
 
+#include "base/errors.h"
 #include "cipher/residue.h"
-#include "ciphers/dispatch.h"
-#include "errors.h"
+#include "ciphers/context.h"
 
 /* What stands for the outputs of a call that has none. */
 static uint8_t *const nowhere[LEA_BATCH_MAX_MESSAGES] = {NULL};
@@ -18,7 +18,7 @@ static enum lea_reason check_start(const struct lea_context *context, size_t cou
     for (size_t i = 0; i < count; i++)
         if (ivs[i] == NULL)
             return LEA_R_NO_IV;
-    return context->family->batch->judge(context, iv_size);
+    return context->family->batch->check_iv_size(context, iv_size);
 }
 
 /* Whether it succeeds or not, the batch before is over: its IVs must not serve a new key. */
@@ -38,7 +38,7 @@ static int init(struct lea_context *context, bool encrypting, const uint8_t *key
         if (reason != LEA_R_NONE)
             return LEA_FAIL(context->provider, reason);
 
-        struct lea_batch *batch = lea_context_reserve_annex(context, family->size);
+        struct lea_batch *batch = lea_context_reserve_extension(context, family->size);
 
         if (batch == NULL)
             return LEA_FAIL(context->provider, LEA_R_OUT_OF_MEMORY);

@@ -27,7 +27,7 @@ int lea_pipeline_update(void *cctx, size_t numpipes, unsigned char **out, size_t
 int lea_pipeline_final(void *cctx, size_t numpipes, unsigned char **out, size_t *outl,
                        const size_t *outsize);
 
-/* The start of every family's batch, which lies in the context's annex. */
+/* The start of every family's batch, which lies in the context's extension. */
 struct lea_batch {
     size_t count;
     lea_message_set failed; /* all of them, until a final accepts some */
@@ -38,7 +38,7 @@ struct lea_batch_family {
     size_t size; /* of a structure that starts with a struct lea_batch */
 
     /* Whether a batch can begin with IVs of this size. */
-    enum lea_reason (*judge)(const struct lea_context *context, size_t iv_size);
+    enum lea_reason (*check_iv_size)(const struct lea_context *context, size_t iv_size);
     void (*start)(struct lea_context *context, const uint8_t *const *ivs, size_t count,
                   size_t iv_size);
     /*
@@ -56,7 +56,7 @@ struct lea_batch_family {
 
 static inline void *lea_batch_of(const struct lea_context *context)
 {
-    return context->annex->contents;
+    return context->extension->contents;
 }
 
 /* For a family that has these calls, in place of lea_get_common_param. */

@@ -2,9 +2,8 @@
 
 #include <string.h>
 
-#include "errors.h"
+#include "base/errors.h"
 #include "lea/names.h"
-#include "modes/xts.h"
 
 static const char *const param_keys[LEA_PARAM_UNKNOWN] = {
     [LEA_PARAM_IV_LENGTH] = OSSL_CIPHER_PARAM_IVLEN,
@@ -217,18 +216,6 @@ enum lea_reason lea_set_common_param(struct lea_context *context, enum lea_param
     if (id == LEA_PARAM_TLS_VERSION)
         return value == 0 || context->family->aead ? LEA_R_NONE : LEA_R_NO_TLS_RECORDS;
     context->padded = value != 0;
-    return LEA_R_NONE;
-}
-
-enum lea_reason lea_read_unit_size(const OSSL_PARAM *param, size_t *size)
-{
-    size_t value = 0;
-
-    if (!lea_param_read_number(param, &value))
-        return LEA_R_BAD_PARAMETER;
-    if (value != 0 && !lea_xts_is_unit_size(value))
-        return LEA_R_XTS_BAD_UNIT_SIZE;
-    *size = value;
     return LEA_R_NONE;
 }
 

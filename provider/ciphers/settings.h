@@ -2,8 +2,8 @@
 #ifndef LEA_SETTINGS_H
 #define LEA_SETTINGS_H
 
+#include "base/param_access.h"
 #include "ciphers/family.h"
-#include "param_access.h"
 
 OSSL_FUNC_cipher_get_ctx_params_fn lea_cipher_get_ctx_params;
 OSSL_FUNC_cipher_set_ctx_params_fn lea_cipher_set_ctx_params;
@@ -26,9 +26,6 @@ enum lea_reason lea_get_common_param(struct lea_context *context, enum lea_param
                                      OSSL_PARAM *param);
 enum lea_reason lea_set_common_param(struct lea_context *context, enum lea_param_id id,
                                      const OSSL_PARAM *param);
-
-/* Reads `data-unit-size`, which may be 0. A failure leaves `size` as it was. */
-enum lea_reason lea_read_unit_size(const OSSL_PARAM *param, size_t *size);
 
 /* For a family with a position. */
 extern const OSSL_PARAM lea_resumable_settable[];

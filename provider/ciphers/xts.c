@@ -1,5 +1,5 @@
 /* LEA-n-XTS, where an update is whole data units, and LEA-n-XTS-STREAM, where it is any piece. */
-#include "ciphers/settings.h"
+#include "ciphers/block.h"
 #include "lea/names.h"
 #include "modes/xts_stream.h"
 
@@ -27,12 +27,12 @@ static enum lea_reason check_direction(struct lea_context *context)
 }
 
 static enum lea_reason take_key(struct lea_context *context, const uint8_t *key,
-                                enum lea_status (*judge)(const uint8_t *key, size_t size))
+                                enum lea_status (*check_key)(const uint8_t *key, size_t size))
 {
     if (key == NULL)
         return check_direction(context);
 
-    const enum lea_reason verdict = lea_reason_for(judge(key, context->key_size));
+    const enum lea_reason verdict = lea_reason_for(check_key(key, context->key_size));
 
     if (context->encrypting && verdict != LEA_R_NONE)
         return verdict;
@@ -50,7 +50,7 @@ static enum lea_reason unit_init(struct lea_context *context, const uint8_t *key
                                  size_t iv_size)
 {
     (void)iv, (void)iv_size;
-    return take_key(context, key, lea_xts_judge_key);
+    return take_key(context, key, lea_xts_check_key);
 }
 
 static enum lea_reason unit_update(struct lea_context *context, uint8_t *out, size_t *written,
@@ -118,7 +118,7 @@ static enum lea_reason stream_init(struct lea_context *context, const uint8_t *k
 {
     (void)iv, (void)iv_size;
     lea_xts_stream_start(&xts_of(context)->stream, context->encrypting, context->iv);
-    return take_key(context, key, lea_xts_stream_judge_key);
+    return take_key(context, key, lea_xts_stream_check_key);
 }
 
 static enum lea_reason stream_update(struct lea_context *context, uint8_t *out, size_t *written,

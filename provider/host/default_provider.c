@@ -1,4 +1,4 @@
-#include "host/default_provider.h"
+#include "host/host.h"
 
 #include "host/config_file.h"
 #include "host/libcrypto.h"

@@ -1,11 +1,11 @@
-#include "host/enc_guard.h"
+#include "host/host.h"
 
 #include <openssl/objects.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "errors.h"
+#include "base/errors.h"
 #include "host/os.h"
 
 /* What is wrong with this process's command line. Written only in `openssl enc`, at load. */

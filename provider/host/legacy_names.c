@@ -1,4 +1,4 @@
-#include "host/legacy_names.h"
+#include "host/host.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,21 +1,19 @@
 #include "host/libcrypto.h"
 
+#include "base/instance.h"
 #include "host/os.h"
 
 bool lea_host_open(struct lea_host *host, const OSSL_CORE_HANDLE *handle,
                    const OSSL_DISPATCH *upcalls)
 {
-    OSSL_FUNC_core_get_libctx_fn *get_libctx = NULL;
+    OSSL_FUNC_core_get_libctx_fn *get_libctx =
+        LEA_UPCALL(upcalls, CORE_GET_LIBCTX, core_get_libctx);
 
-    *host = (struct lea_host){.handle = handle};
-    for (const OSSL_DISPATCH *upcall = upcalls; upcall->function_id != 0; upcall++) {
-        if (upcall->function_id == OSSL_FUNC_CORE_GET_LIBCTX)
-            get_libctx = OSSL_FUNC_core_get_libctx(upcall);
-        else if (upcall->function_id == OSSL_FUNC_CORE_GET_PARAMS)
-            host->get_params = OSSL_FUNC_core_get_params(upcall);
-        else if (upcall->function_id == OSSL_FUNC_PROVIDER_FREE)
-            host->provider_free = OSSL_FUNC_provider_free(upcall);
-    }
+    *host = (struct lea_host){
+        .handle = handle,
+        .get_params = LEA_UPCALL(upcalls, CORE_GET_PARAMS, core_get_params),
+        .provider_free = LEA_UPCALL(upcalls, PROVIDER_FREE, provider_free),
+    };
     if (get_libctx == NULL || host->get_params == NULL || host->provider_free == NULL)
         return false;
     host->libctx = (OSSL_LIB_CTX *)get_libctx(handle);

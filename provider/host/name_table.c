@@ -9,6 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/instance.h"
+
 #define TABLE_FUNCTIONS(X)                                                                         \
     X(ASN1_OBJECT_create)                                                                          \
     X(ASN1_OBJECT_free)                                                                            \
@@ -115,9 +117,8 @@ static bool describe(struct cipher_head *head, const OSSL_DISPATCH *functions)
         OSSL_PARAM_END,
     };
 
-    while (functions->function_id != OSSL_FUNC_CIPHER_GET_PARAMS)
-        functions++;
-    if (!OSSL_FUNC_cipher_get_params(functions)(request))
+    if (!OSSL_FUNC_cipher_get_params(lea_find_function(functions, OSSL_FUNC_CIPHER_GET_PARAMS))(
+            request))
         return false;
     /* As a fetch reports them: it adds CUSTOM_CIPHER wherever EVP_Cipher is offered. */
     head->flags = (unsigned long)mode | EVP_CIPH_FLAG_CUSTOM_CIPHER |

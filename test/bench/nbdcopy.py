@@ -107,7 +107,7 @@ def measure(machine: Machine, folder: Path, size: int, rounds: int) -> Times:
     return times
 
 
-def judge_writes(ratio: float) -> str:
+def compare_writes(ratio: float) -> str:
     verdict = "aim met" if ratio >= ESSIV_AIM else "floor met" if ratio >= ESSIV_FLOOR else "BELOW"
     return f"{ratio:.3f}, {verdict}"
 
@@ -120,7 +120,7 @@ def row(label: str, copies: list[Workload], rival_write: Workload | None = None)
         texts = [text for speed, xts in speeds for text in (f"{speed:,.0f}", f"{speed / xts:.2f}")]
         if not rival_write:
             return [*texts, ""]
-        return [*texts, judge_writes(times.speed(copies[-1]) / times.speed(rival_write))]
+        return [*texts, compare_writes(times.speed(copies[-1]) / times.speed(rival_write))]
 
     return Row(label, copies, cells)
 

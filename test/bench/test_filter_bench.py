@@ -36,4 +36,4 @@ def test_essiv_writes_are_judged_by_xts_writes_of_the_same_sector_size():
         "LEA-256-CBC-ESSIV, 512": "0.790, BELOW",
         "LEA-256-CBC-ESSIV, 4096": "0.960, aim met",
     }
-    assert nbdcopy.judge_writes(0.8) == "0.800, floor met"
+    assert nbdcopy.compare_writes(0.8) == "0.800, floor met"

@@ -9,8 +9,8 @@ from dataclasses import replace
 
 import pytest
 
+from support.call_sequences import QUICK_LENGTHS, Author, Call, one_of_each_mode
 from support.ciphers import sample
-from support.lives import QUICK_LENGTHS, Author, Call, one_of_each_mode
 from support.platforms import UNDER_QEMU
 from support.protocol import Conversation
 
@@ -26,8 +26,8 @@ def authors(oracle, cipher):
         yield Author(oracle, extreme, QUICK_LENGTHS, byte.__mul__)
 
 
-def paths(target, all_lives, log):
-    """For each life, the offsets in the module at which its runs of instructions began."""
+def paths(target, all_sequences, log):
+    """For each sequence, the offsets in the module at which its runs of instructions began."""
     with Conversation(target, "secrets_driver", "plain") as driver:
         address = driver.ask("address")
     watched = target.with_env(
@@ -38,31 +38,33 @@ def paths(target, all_lives, log):
     with Conversation(watched, "secrets_driver", "plain") as driver:
         assert driver.ask("address") == address
         with log.open() as lines:
-            for new in {life.calls[0] for life in all_lives}:  # only a first fetch asks the module
+            for new in {
+                sequence.calls[0] for sequence in all_sequences
+            }:  # only a first fetch asks the module
                 new.make(driver)
                 Call("free").make(driver)
             lines.read()
-            for life in all_lives:
-                for call in life.calls:
+            for sequence in all_sequences:
+                for call in sequence.calls:
                     call.make(driver)
                 starts = re.findall(r"\[\w+/(\w+)/", lines.read())
                 assert starts
-                yield life, [int(start, 16) - int(address, 16) for start in starts]
+                yield sequence, [int(start, 16) - int(address, 16) for start in starts]
     log.unlink()
 
 
 @pytest.mark.every_platform(*UNDER_QEMU)
 def test_no_branch_depends_on_a_secret(each_backend, oracle, tmp_path):
-    all_lives = [
-        life
+    all_sequences = [
+        sequence
         for cipher in one_of_each_mode(str(each_backend.variables))
         for author in authors(oracle, cipher)
-        for life in author.lives()
+        for sequence in author.sequences()
     ]
     first_paths, leaks = {}, set()
-    for life, path in paths(each_backend, all_lives, tmp_path / "qemu.log"):
+    for sequence, path in paths(each_backend, all_sequences, tmp_path / "qemu.log"):
         # It is also secret where padding or a tag is wrong.
-        kind = re.sub(r"(bad padding|wrong at) [0-9a-f]+$", r"\1 ...", life.title)
+        kind = re.sub(r"(bad padding|wrong at) [0-9a-f]+$", r"\1 ...", sequence.title)
         first = first_paths.setdefault(kind, path)
         if path != first:
             fork = next(at for at, each in enumerate([*path, None]) if [each] != first[at : at + 1])

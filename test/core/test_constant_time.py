@@ -8,9 +8,9 @@ from dataclasses import replace
 import pytest
 
 from support.backends import BACKENDS
+from support.call_sequences import LENGTHS, QUICK_LENGTHS, sequences
 from support.ciphers import ALL_CIPHERS, Cipher
 from support.compilers import COMPILERS, built_with
-from support.lives import LENGTHS, QUICK_LENGTHS, lives
 from support.protocol import Conversation
 from support.tools import need
 
@@ -22,21 +22,23 @@ RUNNABLE = [
 ]
 
 
-def complaints(target, backend, all_lives, folder, mode="valgrind"):
+def complaints(target, backend, all_sequences, folder, mode="valgrind"):
     log = folder / "valgrind.log"
     launcher = (need("valgrind"), "--quiet", "--leak-check=no", f"--log-file={log}")
     watched = replace(target.with_env(**backend.variables), launcher=launcher)
     with Conversation(watched, "secrets_driver", mode) as driver:
         assert "backend={} ghash={}".format(*backend.name.split("-")) in driver.ask("backend")
-        for life in all_lives:
-            for call in life.calls:
+        for sequence in all_sequences:
+            for call in sequence.calls:
                 call.make(driver)
     return log.read_text()
 
 
 def check(target, backend, oracle, lengths, folder):
-    all_lives = [life for cipher in ALL_CIPHERS for life in lives(oracle, cipher, lengths)]
-    log = complaints(target, backend, all_lives, folder)
+    all_sequences = [
+        sequence for cipher in ALL_CIPHERS for sequence in sequences(oracle, cipher, lengths)
+    ]
+    log = complaints(target, backend, all_sequences, folder)
     assert not log, log
 
 
@@ -60,6 +62,10 @@ def test_nothing_depends_on_a_secret_in_any_build(target, oracle, compiler, back
     [("CBC", False), ("GCM", False), ("XTS", False), ("CBC", True), ("GCM", True)],
 )
 def test_valgrind_sees_a_verdict_that_is_not_declassified(target, oracle, mode, batched, tmp_path):
-    some = [life for life in lives(oracle, Cipher(mode), [16]) if bool(life.messages) == batched]
+    some = [
+        sequence
+        for sequence in sequences(oracle, Cipher(mode), [16])
+        if bool(sequence.messages) == batched
+    ]
     log = complaints(target, BACKENDS[-1], some, tmp_path, "valgrind-without-declassifying")
     assert "uninitialised value" in log  # in a branch or in an address, as the compiler chose

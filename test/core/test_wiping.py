@@ -5,9 +5,9 @@ Every call runs on a thread of its own, so no later call can tidy up after an ea
 
 import pytest
 
+from support.call_sequences import LENGTHS, QUICK_LENGTHS, one_of_each_mode, sequences
 from support.ciphers import ALL_CIPHERS, Cipher
 from support.compilers import COMPILERS, built_with
-from support.lives import LENGTHS, QUICK_LENGTHS, lives, one_of_each_mode
 from support.platforms import UNDER_QEMU
 from support.protocol import Conversation
 from support.secret_words import secrets_of, words_in
@@ -21,10 +21,10 @@ def search(secrets, dump):
     return {kind for kind, values in secrets.items() if not values.isdisjoint(words)}
 
 
-def findings(driver, oracle, life):
-    secrets = secrets_of(oracle, life)
+def findings(driver, oracle, sequence):
+    secrets = secrets_of(oracle, sequence)
     found = set()
-    for call in life.calls:
+    for call in sequence.calls:
         for place, dump in zip(PLACES, call.make(driver), strict=True):
             found |= {f"{kind} in {place} after {call.what}" for kind in search(secrets, dump)}
     return found | {f"{kind} in the heap" for kind in search(secrets, driver.ask("heap"))}
@@ -34,14 +34,14 @@ def check(target, oracle, ciphers, lengths):
     leaks = []
     with Conversation(target, "secrets_driver", "traces") as driver:
         for cipher in ciphers:
-            for number, life in enumerate(lives(oracle, cipher, lengths)):
-                found = findings(driver, oracle, life)
+            for number, sequence in enumerate(sequences(oracle, cipher, lengths)):
+                found = findings(driver, oracle, sequence)
                 # A word can match by chance, but not again and again under other keys.
                 for seed in (1, 2):
                     if found:
-                        again = lives(oracle, cipher, lengths, seed)[number]
+                        again = sequences(oracle, cipher, lengths, seed)[number]
                         found &= findings(driver, oracle, again)
-                leaks += [f"{life.title}: {each}" for each in sorted(found)]
+                leaks += [f"{sequence.title}: {each}" for each in sorted(found)]
     assert not leaks, "\n".join(leaks)
 
 
@@ -71,12 +71,14 @@ def test_nothing_is_left_behind_on_other_processors(each_backend, oracle):
     ids=["CTR", "XTS-STREAM", "GCM"],
 )
 def test_the_search_finds_the_secrets_of_a_live_context(each_backend, oracle, cipher, kinds):
-    life = next(life for life in lives(oracle, cipher, [47]) if life.length == 47)
+    sequence = next(
+        sequence for sequence in sequences(oracle, cipher, [47]) if sequence.length == 47
+    )
     with Conversation(each_backend, "secrets_driver", "traces") as driver:
-        *calls, free = life.calls
+        *calls, free = sequence.calls
         for call in calls:
             call.make(driver)
-        assert search(secrets_of(oracle, life), driver.ask("heap")) >= kinds
+        assert search(secrets_of(oracle, sequence), driver.ask("heap")) >= kinds
         free.make(driver)
 
 
@@ -89,10 +91,12 @@ def test_the_search_finds_the_secrets_of_a_live_context(each_backend, oracle, ci
     ids=["CTR", "GCM"],
 )
 def test_the_search_finds_the_secrets_of_a_live_batch(target, oracle, title, kinds):
-    life = next(each for each in lives(oracle, Cipher(title[:3]), []) if each.title.endswith(title))
+    sequence = next(
+        each for each in sequences(oracle, Cipher(title[:3]), []) if each.title.endswith(title)
+    )
     with Conversation(target, "secrets_driver", "traces") as driver:
-        *calls, free = life.calls
+        *calls, free = sequence.calls
         for call in calls:
             call.make(driver)
-        assert search(secrets_of(oracle, life), driver.ask("heap")) >= kinds
+        assert search(secrets_of(oracle, sequence), driver.ask("heap")) >= kinds
         free.make(driver)

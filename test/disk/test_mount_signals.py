@@ -9,7 +9,7 @@ from signal import SIGCONT, SIGHUP, SIGINT, SIGKILL, SIGQUIT, SIGSTOP, SIGTERM
 
 import pytest
 
-from support.desk import TEXT, opening, wait_until
+from support.mount_rig import TEXT, opening, wait_until
 from support.volumes import HEADER_SIZE, MIB
 
 STACK = ("keeper", "nbdkit", "nbdfuse")
@@ -49,70 +49,70 @@ def send(pids, *signals):
             os.kill(pid, number)
 
 
-def tell(desk, names, signals):
-    stack = desk.stack()
+def tell(rig, names, signals):
+    stack = rig.stack()
     send([stack[name] for name in names], *signals)
 
 
-def await_closing(desk):
-    wait_until(lambda: not desk.processes())
-    desk.assert_nothing_is_left()
+def await_closing(rig):
+    wait_until(lambda: not rig.processes())
+    rig.assert_nothing_is_left()
 
 
-def start_writer(desk, volume, on_sigterm):
-    text, ready = desk.folder / "text", desk.folder / "ready"
+def start_writer(rig, volume, on_sigterm):
+    text, ready = rig.folder / "text", rig.folder / "ready"
     text.write_bytes(TEXT)
     command = (sys.executable, "-c", WRITER, on_sigterm, text, ready)
-    process = desk.start("--run", *opening(volume), *command)
+    process = rig.start("--run", *opening(volume), *command)
     wait_until(ready.exists)
     return process
 
 
-def first_bytes(desk, volume):
-    return desk.run("--run", *opening(volume), "head", "-c", len(TEXT)).stdout
+def first_bytes(rig, volume):
+    return rig.run("--run", *opening(volume), "head", "-c", len(TEXT)).stdout
 
 
 @every_way_to_tell
-def test_a_mount_is_flushed_and_closed(desk, names, signals):
-    volume = desk.volume()
-    desk.mount(volume)
-    (desk.point / "file").write_bytes(TEXT)
-    tell(desk, names, signals)
-    await_closing(desk)
-    desk.run("--run", *opening(volume), "e2fsck", "-fn")
-    assert desk.run("--run", *opening(volume), "debugfs", "-R", "cat file").stdout == TEXT
+def test_a_mount_is_flushed_and_closed(rig, names, signals):
+    volume = rig.volume()
+    rig.mount(volume)
+    (rig.point / "file").write_bytes(TEXT)
+    tell(rig, names, signals)
+    await_closing(rig)
+    rig.run("--run", *opening(volume), "e2fsck", "-fn")
+    assert rig.run("--run", *opening(volume), "debugfs", "-R", "cat file").stdout == TEXT
 
 
 @every_way_to_tell
-def test_a_command_is_ended_and_its_writes_are_kept(desk, names, signals):
-    volume = desk.volume(mkfs=None)
-    process = start_writer(desk, volume, "SIG_DFL")
-    tell(desk, names, signals)
+def test_a_command_is_ended_and_its_writes_are_kept(rig, names, signals):
+    volume = rig.volume(mkfs=None)
+    process = start_writer(rig, volume, "SIG_DFL")
+    tell(rig, names, signals)
     assert process.wait(60) == -SIGTERM
-    desk.assert_nothing_is_left()
-    assert first_bytes(desk, volume) == TEXT
+    rig.assert_nothing_is_left()
+    assert first_bytes(rig, volume) == TEXT
 
 
-def test_a_command_that_stays_is_flushed_before_sigkill(desk):
-    volume = desk.volume(mkfs=None)
-    process = start_writer(desk, volume, "SIG_IGN")
-    send(desk.processes(), SIGTERM)
+def test_a_command_that_stays_is_flushed_before_sigkill(rig):
+    volume = rig.volume(mkfs=None)
+    process = start_writer(rig, volume, "SIG_IGN")
+    send(rig.processes(), SIGTERM)
 
     def every_sector_has_arrived():
         return bytes(512) not in volume.image.read_bytes()[HEADER_SIZE:][: len(TEXT)]
 
     wait_until(every_sector_has_arrived)
-    send([desk.stack()["nbdkit"], *desk.processes()], SIGKILL)
+    send([rig.stack()["nbdkit"], *rig.processes()], SIGKILL)
     process.wait(60)
-    await_closing(desk)
-    assert first_bytes(desk, volume) == TEXT
+    await_closing(rig)
+    assert first_bytes(rig, volume) == TEXT
 
 
-def await_first_flush(desk):
+def await_first_flush(rig):
     """The keeper holds the device from before it remounts until it has flushed."""
-    descriptors = Path(f"/proc/{desk.stack()['keeper']}/fd")
-    device = desk.mounted("SOURCE")
-    wait_until(lambda: "sync" in desk.mounted("OPTIONS").split(","))
+    descriptors = Path(f"/proc/{rig.stack()['keeper']}/fd")
+    device = rig.mounted("SOURCE")
+    wait_until(lambda: "sync" in rig.mounted("OPTIONS").split(","))
     wait_until(lambda: device not in map(os.path.realpath, descriptors.iterdir()))
 
 
@@ -121,65 +121,65 @@ def await_first_flush(desk):
     [STACK, *(pytest.param([name], marks=pytest.mark.slow) for name in STACK)],
     ids="-".join,
 )
-def test_a_busy_mount_loses_nothing_to_a_later_sigkill(desk, names):
-    volume = desk.volume(**WITH_JOURNAL)
-    desk.mount(volume)
-    stack = desk.stack()
-    with (desk.point / "file").open("wb", buffering=0) as file:
+def test_a_busy_mount_loses_nothing_to_a_later_sigkill(rig, names):
+    volume = rig.volume(**WITH_JOURNAL)
+    rig.mount(volume)
+    stack = rig.stack()
+    with (rig.point / "file").open("wb", buffering=0) as file:
         file.write(TEXT)
-        (desk.point / "earlier").write_bytes(TEXT)
-        tell(desk, names, LOGOUT)
-        await_first_flush(desk)
+        (rig.point / "earlier").write_bytes(TEXT)
+        tell(rig, names, LOGOUT)
+        await_first_flush(rig)
         send([stack["keeper"]], SIGSTOP)  # so that no later flush can help
         file.write(TEXT)
-        (desk.point / "new").write_bytes(TEXT)
-        (desk.point / "new").rename(desk.point / "later")
+        (rig.point / "new").write_bytes(TEXT)
+        (rig.point / "new").rename(rig.point / "later")
         send(reversed(stack.values()), SIGKILL)
-        wait_until(lambda: not desk.processes())
-    desk.target.run("umount", desk.point)
+        wait_until(lambda: not rig.processes())
+    rig.target.run("umount", rig.point)
 
-    desk.mount(volume)
-    found = {path.name: path.read_bytes() for path in desk.point.iterdir() if path.is_file()}
+    rig.mount(volume)
+    found = {path.name: path.read_bytes() for path in rig.point.iterdir() if path.is_file()}
     assert found == {"earlier": TEXT, "file": 2 * TEXT, "later": TEXT}
 
 
 @pytest.mark.parametrize("options", [[], ["-r"]], ids=str)
-def test_busy_and_bind_mounts_close_once_they_are_free(desk, options):
-    volume = desk.volume()
-    desk.mount(volume, "-o", "noexec,errors=remount-ro", *options)
-    before = set(desk.mounted("OPTIONS").split(","))
-    second = desk.folder / "second"
+def test_busy_and_bind_mounts_close_once_they_are_free(rig, options):
+    volume = rig.volume()
+    rig.mount(volume, "-o", "noexec,errors=remount-ro", *options)
+    before = set(rig.mounted("OPTIONS").split(","))
+    second = rig.folder / "second"
     second.mkdir()
-    desk.target.run("mount", "--bind", desk.point, second)
-    held = os.open(desk.point, os.O_RDONLY)
-    tell(desk, STACK, [SIGTERM])
+    rig.target.run("mount", "--bind", rig.point, second)
+    held = os.open(rig.point, os.O_RDONLY)
+    tell(rig, STACK, [SIGTERM])
     wait_until(lambda: not second.is_mount())
-    assert set(desk.mounted("OPTIONS").split(",")) - {"sync"} == before
+    assert set(rig.mounted("OPTIONS").split(",")) - {"sync"} == before
     os.close(held)
-    await_closing(desk)
+    await_closing(rig)
 
 
-def test_a_filesystem_on_top_is_left_alone(desk):
-    volume = desk.volume(**WITH_JOURNAL)
-    desk.mount(volume)
-    (desk.point / "file").write_bytes(TEXT)
+def test_a_filesystem_on_top_is_left_alone(rig):
+    volume = rig.volume(**WITH_JOURNAL)
+    rig.mount(volume)
+    (rig.point / "file").write_bytes(TEXT)
     written = len(volume.image.read_bytes().replace(bytes(512), b""))
-    desk.target.run("mount", "-t", "tmpfs", "cover", desk.point)
-    tell(desk, STACK, [SIGTERM])
+    rig.target.run("mount", "-t", "tmpfs", "cover", rig.point)
+    tell(rig, STACK, [SIGTERM])
     wait_until(lambda: len(volume.image.read_bytes().replace(bytes(512), b"")) > written + 200_000)
-    assert desk.mounted("FSTYPE").split() == ["ext4", "tmpfs"]
-    desk.target.run("umount", desk.point)
-    await_closing(desk)
+    assert rig.mounted("FSTYPE").split() == ["ext4", "tmpfs"]
+    rig.target.run("umount", rig.point)
+    await_closing(rig)
 
 
-def test_the_keeper_gives_up_opening(desk):
-    volume = desk.volume(mkfs=None)
-    desk.with_program("nbdfuse", 'kill -TERM "$PPID"\nexec sleep 100')
-    assert "told to stop" in desk.fails(1, *opening(volume), desk.point)
-    desk.assert_nothing_is_left()
+def test_the_keeper_gives_up_opening(rig):
+    volume = rig.volume(mkfs=None)
+    rig.with_program("nbdfuse", 'kill -TERM "$PPID"\nexec sleep 100')
+    assert "told to stop" in rig.fails(1, *opening(volume), rig.point)
+    rig.assert_nothing_is_left()
 
 
-def test_the_command_of_run_has_no_signal_blocked(desk):
-    volume = desk.volume(mkfs=None)
+def test_the_command_of_run_has_no_signal_blocked(rig):
+    volume = rig.volume(mkfs=None)
     script = "import signal; print(len(signal.pthread_sigmask(signal.SIG_BLOCK, [])))"
-    assert desk.run("--run", *opening(volume), sys.executable, "-c", script).stdout == b"0\n"
+    assert rig.run("--run", *opening(volume), sys.executable, "-c", script).stdout == b"0\n"

@@ -162,7 +162,9 @@ def test_capability_examples(target):
 
 def test_every_reason_is_explained_under_its_code():
     codes = dict(re.findall(r"(LEA_R_\w+) = ([1-9]\d*)", c_source(ROOT / "include/lea/reasons.h")))
-    texts = dict(re.findall(r'\{(LEA_R_\w+),\s+"(.*)"\}', c_source(ROOT / "provider/errors.c")))
+    texts = dict(
+        re.findall(r'\{(LEA_R_\w+),\s+"(.*)"\}', c_source(ROOT / "provider/base/errors.c"))
+    )
     table = rows("troubleshooting.md", "From the provider")
     documented = {int(code): message.strip("`") for code, message, _ in table}
     assert documented == {int(code): texts[name] for name, code in codes.items()}

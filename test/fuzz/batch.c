@@ -10,9 +10,9 @@
 #include <openssl/params.h>
 
 #include "algorithms.h"
+#include "base/instance.h"
 #include "cipher_table.h"
 #include "input.h"
-#include "instance.h"
 #include "lea/names.h"
 #include "lea/reasons.h"
 

@@ -2,8 +2,8 @@
 #include <ctype.h>
 #include <errno.h>
 
+#include "cpu/cpu.h"
 #include "cpu/cpu_x86.h"
-#include "cpu/number.h"
 #include "input.h"
 
 /* What a word leaves on. Sets errno to ERANGE if its number is too large for strtoull. */

@@ -13,8 +13,8 @@
 #include <sys/random.h>
 
 #include "algorithms.h"
+#include "base/instance.h"
 #include "input.h"
-#include "instance.h"
 
 enum {
     MAX_CIPHERS = 64,

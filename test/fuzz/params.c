@@ -1,7 +1,7 @@
 /* The provider's reader and writers of OSSL_PARAMs, against libcrypto's own. */
 #define _POSIX_C_SOURCE 200809L
 
-#include "param_access.h"
+#include "base/param_access.h"
 
 #include <strings.h>
 

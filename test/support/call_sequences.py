@@ -1,4 +1,4 @@
-"""The lives of contexts, call by call, through every path that handles a secret.
+"""Sequences of calls on a context, from its creation to its end, through every path that handles a secret.
 
 secrets_driver runs them. A new mode gets the common ones from its row in modes.py.
 """
@@ -59,7 +59,7 @@ class Message:
 
 
 @dataclass(frozen=True)
-class Life:
+class CallSequence:
     title: str
     keyed: Keyed
     length: int  # of the text
@@ -70,18 +70,20 @@ class Life:
 
 @dataclass(frozen=True)
 class Author:
-    """Writes one cipher's lives. Another seed gives the same lives with other keys."""
+    """Writes one cipher's sequences. Another seed gives the same sequences with other keys."""
 
     oracle: Oracle
     keyed: Keyed
     lengths: Sequence[int]
     text: Callable[[int], bytes] = sample  # of that length
 
-    def lives(self) -> list[Life]:
+    def sequences(self) -> list[CallSequence]:
         kinds = (_common, *PARTICULAR.get(self.keyed.cipher.mode, []))
-        return [life for kind in kinds for life in kind(self)]
+        return [sequence for kind in kinds for sequence in kind(self)]
 
-    def life(self, title: str, direction: int, length: int, *calls: Call, unit: int = 0) -> Life:
+    def sequence(
+        self, title: str, direction: int, length: int, *calls: Call, unit: int = 0
+    ) -> CallSequence:
         cipher, iv = self.keyed.cipher, self.keyed.iv
         start = [Call("new", cipher.name, direction)]
         if len(iv) != cipher.iv_size or cipher.mode == "CCM":
@@ -98,7 +100,7 @@ class Author:
             start.append(Call("aad", secret=self.keyed.aad))
         verb = "encrypting" if direction == ENCRYPT else "decrypting"
         title = f"{cipher.name}, {verb} {length} bytes, {title}"
-        return Life(title, self.keyed, length, [*start, *calls, Call("free")], unit)
+        return CallSequence(title, self.keyed, length, [*start, *calls, Call("free")], unit)
 
     def messages(self, lengths: Sequence[int]) -> list[Message]:
         """Each has its own IV, and of the AAD a length of its own."""
@@ -112,7 +114,9 @@ class Author:
             made.append(Message(keyed, text, sealed[:end], sealed[end:]))
         return made
 
-    def batch(self, title: str, direction: int, messages: Sequence[Message], *calls: Call) -> Life:
+    def batch(
+        self, title: str, direction: int, messages: Sequence[Message], *calls: Call
+    ) -> CallSequence:
         cipher, ivs = self.keyed.cipher, b"".join(each.keyed.iv for each in messages)
         start = [
             Call("new-batch", cipher.name, direction),
@@ -124,11 +128,11 @@ class Author:
             start.append(_pieces("batch-aad", [each.keyed.aad for each in messages]))
         verb = "encrypting" if direction == ENCRYPT else "decrypting"
         title = f"{cipher.name}, {verb} a batch of {len(messages)}, {title}"
-        return Life(title, self.keyed, 0, [*start, *calls, Call("free")], messages=messages)
+        return CallSequence(title, self.keyed, 0, [*start, *calls, Call("free")], messages=messages)
 
     def batches(
         self, title: str, lengths: Sequence[int], cuts: Sequence[int] = ()
-    ) -> Iterator[Life]:
+    ) -> Iterator[CallSequence]:
         messages = self.messages(lengths)
         get_tags, set_tags = [], []
         if self.keyed.cipher.authenticates:
@@ -149,7 +153,7 @@ class Author:
 
     def both_ways(
         self, title: str, length: int, *first: Call, cuts: Sequence[int] = (), unit: int = 0
-    ) -> Iterator[Life]:
+    ) -> Iterator[CallSequence]:
         text = self.text(length)
         sealed = self.oracle.expect(self.keyed, text)
         get_tag, set_tag = [], []
@@ -161,8 +165,8 @@ class Author:
             head, *rest = (Call("update", secret=piece) for piece in split(data, cuts))
             return [*first, head, *([Call("copy")] if rest else []), *rest, Call("final")]
 
-        yield self.life(title, ENCRYPT, length, *updates(text), *get_tag, unit=unit)
-        yield self.life(title, DECRYPT, length, *set_tag, *updates(sealed), unit=unit)
+        yield self.sequence(title, ENCRYPT, length, *updates(text), *get_tag, unit=unit)
+        yield self.sequence(title, DECRYPT, length, *set_tag, *updates(sealed), unit=unit)
 
 
 def _pieces(what: str, pieces: Sequence[bytes]) -> Call:
@@ -173,9 +177,9 @@ def _batch_tags(tags: Sequence[bytes]) -> Call:
     return Call("batch-tags", number=len(tags[0]), secret=b"".join(tags))
 
 
-def _common(author: Author) -> Iterator[Life]:
+def _common(author: Author) -> Iterator[CallSequence]:
     cipher = author.keyed.cipher
-    yield author.life("a key alone", ENCRYPT, 0, Call("copy"))
+    yield author.sequence("a key alone", ENCRYPT, 0, Call("copy"))
     for length in author.lengths:
         whole = length if cipher.takes(length) else length + -length % BLOCK
         yield from author.both_ways("whole", whole)
@@ -183,30 +187,30 @@ def _common(author: Author) -> Iterator[Life]:
         yield from author.both_ways("in pieces", 400, cuts=(1, 20, 32, 33, 350))
 
 
-def _padding(author: Author) -> Iterator[Life]:
+def _padding(author: Author) -> Iterator[CallSequence]:
     padded = author.but(replace(author.keyed, padding=True))
     for length in (0, 15, 37):
         yield from padded.both_ways("padded", length)
     for ending in (b"\0", b"\x11", b"\xff", b"\2\3\3"):
         sealed = author.oracle.expect(author.keyed, sample(2 * BLOCK - len(ending)) + ending)
         calls = Call("update", secret=sealed), Call("final", succeeds=False)
-        yield padded.life(f"bad padding {ending.hex()}", DECRYPT, len(sealed), *calls)
+        yield padded.sequence(f"bad padding {ending.hex()}", DECRYPT, len(sealed), *calls)
     calls = Call("update", secret=sample(21)), Call("final", succeeds=False)
-    yield author.life("a partial block", ENCRYPT, 21, *calls)
+    yield author.sequence("a partial block", ENCRYPT, 21, *calls)
 
 
-def _resumed_counter(author: Author) -> Iterator[Life]:
-    yield author.life("resumed", ENCRYPT, 0, Call("number", "num", 5))
+def _resumed_counter(author: Author) -> Iterator[CallSequence]:
+    yield author.sequence("resumed", ENCRYPT, 0, Call("number", "num", 5))
 
 
-def _stealing_variants(author: Author) -> Iterator[Life]:
+def _stealing_variants(author: Author) -> Iterator[CallSequence]:
     for variant in (b"CS2", b"CS3"):
         choice = Call("string", "cts_mode", public=variant)
         for length in (48, 53):
             yield from author.both_ways(variant.decode(), length, choice)
 
 
-def _key_halves(author: Author) -> Iterator[Life]:
+def _key_halves(author: Author) -> Iterator[CallSequence]:
     keyed = author.keyed
     half = keyed.key[: len(keyed.key) // 2]
     keys = {"equal halves": half + half}
@@ -215,17 +219,17 @@ def _key_halves(author: Author) -> Iterator[Life]:
     for title, key in keys.items():
         for direction in (ENCRYPT, DECRYPT):
             init = Call("init", secret=key, public=keyed.iv, succeeds=direction == DECRYPT)
-            yield author.life(title, direction, 0, init)
+            yield author.sequence(title, direction, 0, init)
 
 
-def _data_units(author: Author) -> Iterator[Life]:
+def _data_units(author: Author) -> Iterator[CallSequence]:
     for unit, count in ((16, 5), (48, 3), (512, 3)):
         choice = Call("number", "data-unit-size", unit)
         yield from author.both_ways(f"units of {unit}", unit * count, choice, unit=unit)
-    yield author.life("too short", ENCRYPT, 5, Call("update", secret=sample(5), succeeds=False))
+    yield author.sequence("too short", ENCRYPT, 5, Call("update", secret=sample(5), succeeds=False))
 
 
-def _tags(author: Author) -> Iterator[Life]:
+def _tags(author: Author) -> Iterator[CallSequence]:
     author = author.but(replace(author.keyed, aad=sample(301, "AAD")))
     for length in (0, 100):
         yield from author.both_ways("with AAD", length)
@@ -235,10 +239,12 @@ def _tags(author: Author) -> Iterator[Life]:
         given = xor(tag[:size], bytes(at == wrong for at in range(size)))
         calls = Call("octets", "tag", secret=given), Call("update", secret=text)
         title = f"a tag of {size}, wrong at {wrong}"
-        yield author.life(title, DECRYPT, len(text), *calls, Call("final", succeeds=wrong is None))
+        yield author.sequence(
+            title, DECRYPT, len(text), *calls, Call("final", succeeds=wrong is None)
+        )
 
 
-def _tags_checked_in_the_update(author: Author) -> Iterator[Life]:
+def _tags_checked_in_the_update(author: Author) -> Iterator[CallSequence]:
     author = author.but(replace(author.keyed, aad=sample(301, "AAD")))
     for length in (0, 100):
         yield from author.both_ways("with AAD", length)
@@ -247,37 +253,39 @@ def _tags_checked_in_the_update(author: Author) -> Iterator[Life]:
         given = xor(sealed[-TAG_SIZE:], bytes(at == wrong for at in range(TAG_SIZE)))
         update = Call("update", secret=sealed[:-TAG_SIZE], succeeds=False)
         title = f"a tag wrong at {wrong}"
-        yield author.life(title, DECRYPT, 50, Call("octets", "tag", secret=given), update)
+        yield author.sequence(title, DECRYPT, 50, Call("octets", "tag", secret=given), update)
 
 
-def _damaged_ciphertext(author: Author) -> Iterator[Life]:
+def _damaged_ciphertext(author: Author) -> Iterator[CallSequence]:
     """For the modes whose tag or check value is within it."""
     sealed = author.oracle.expect(author.keyed, sample(40))
     at_final = not author.keyed.cipher.rules.one_update
     for wrong in (0, len(sealed) - 1):
         given = xor(sealed, bytes(at == wrong for at in range(len(sealed))))
         calls = Call("update", secret=given, succeeds=at_final), Call("final", succeeds=False)
-        yield author.life(f"wrong at {wrong}", DECRYPT, 40, *calls)
+        yield author.sequence(f"wrong at {wrong}", DECRYPT, 40, *calls)
 
 
-def _hashed_ivs(author: Author) -> Iterator[Life]:
+def _hashed_ivs(author: Author) -> Iterator[CallSequence]:
     for size in (1, 16, 61):
         other = author.but(replace(author.keyed, iv=(author.keyed.iv * 6)[:size]))
         for length in (5, 700):
             yield from other.both_ways(f"an IV of {size}", length)
 
 
-def _tls_records(author: Author) -> Iterator[Life]:
+def _tls_records(author: Author) -> Iterator[CallSequence]:
     iv, text = author.keyed.iv, sample(70)
 
     def header(length: int) -> bytes:
         return sample(11, "header") + length.to_bytes(2, "big")
 
-    def record(title: str, direction: int, data: bytes, length: int, good: bool = True) -> Life:
+    def record(
+        title: str, direction: int, data: bytes, length: int, good: bool = True
+    ) -> CallSequence:
         fixed = Call("octets", "tlsivfixed", public=iv[:4])
         announced = Call("octets", "tlsaad", public=header(length))
         update = Call("in-place", number=8, secret=data, succeeds=good)
-        return author.life(title, direction, len(text), fixed, announced, update)
+        return author.sequence(title, direction, len(text), fixed, announced, update)
 
     sealed = iv[4:] + author.oracle.expect(replace(author.keyed, aad=header(len(text))), text)
     yield record("a TLS record", DECRYPT, sealed, len(sealed))
@@ -285,16 +293,16 @@ def _tls_records(author: Author) -> Iterator[Life]:
     yield record("a TLS record", ENCRYPT, bytes(8) + text + bytes(TAG_SIZE), 8 + len(text))
 
 
-def _long_explicit_iv(author: Author) -> Iterator[Life]:
+def _long_explicit_iv(author: Author) -> Iterator[CallSequence]:
     # These controls begin a message, and so hash a long IV, outside any update.
     long_iv = author.keyed.iv + author.keyed.iv[:4]
     other = author.but(replace(author.keyed, iv=long_iv))
     fixed = Call("octets", "tlsivfixed", public=long_iv[:8])
     explicit = Call("octets", "tlsivinv", public=long_iv[8:])
-    yield other.life("a long explicit IV", DECRYPT, 0, fixed, explicit)
+    yield other.sequence("a long explicit IV", DECRYPT, 0, fixed, explicit)
 
 
-def _batches(author: Author) -> Iterator[Life]:
+def _batches(author: Author) -> Iterator[CallSequence]:
     """A lone block, messages too long for the pool, and more short ones than it holds."""
     yield from author.batches("whole blocks", [BLOCK])
     author = author.but(replace(author.keyed, padding=author.keyed.cipher.pads))
@@ -307,13 +315,13 @@ def _batches(author: Author) -> Iterator[Life]:
 
 def _refused_batch(
     author: Author, title: str, messages: Sequence[Message], failures: int, *first: Call
-) -> Life:
+) -> CallSequence:
     update = _pieces("batch-update", [each.sealed for each in messages])
     verdicts = Call("batch-final", succeeds=False), Call("batch-failures", number=failures)
     return author.batch(title, DECRYPT, messages, *first, update, *verdicts)
 
 
-def _batch_padding(author: Author) -> Iterator[Life]:
+def _batch_padding(author: Author) -> Iterator[CallSequence]:
     padded = author.but(replace(author.keyed, padding=True))
     first, second, third = padded.messages([20, 2 * BLOCK, 5])
     for ending in (b"\0", b"\x11", b"\2\3\3"):
@@ -323,12 +331,12 @@ def _batch_padding(author: Author) -> Iterator[Life]:
         yield _refused_batch(padded, f"bad padding {ending.hex()}", [first, bad, third], 0b010)
 
 
-def _batch_carries(author: Author) -> Iterator[Life]:
+def _batch_carries(author: Author) -> Iterator[CallSequence]:
     iv = author.keyed.iv[:8] + b"\xff" * 7 + b"\xfe"
     yield from author.but(replace(author.keyed, iv=iv)).batches("carrying", [70, 530, 5])
 
 
-def _batch_tag_checks(author: Author) -> Iterator[Life]:
+def _batch_tag_checks(author: Author) -> Iterator[CallSequence]:
     author = author.but(replace(author.keyed, aad=sample(500, "AAD")))
     yield from author.batches("with AAD", [30, 0, 100, 1, 16, 64, 5])
     first, second, third = messages = author.messages([20, 50, 0])
@@ -340,13 +348,13 @@ def _batch_tag_checks(author: Author) -> Iterator[Life]:
     yield _refused_batch(author, "all forged", forged, 0b111, _batch_tags([bytes(TAG_SIZE)] * 3))
 
 
-def _batch_hashed_ivs(author: Author) -> Iterator[Life]:
+def _batch_hashed_ivs(author: Author) -> Iterator[CallSequence]:
     for size, lengths in ((1, [5]), (16, [5, 530, 70]), (61, [33, 16])):
         other = author.but(replace(author.keyed, iv=(author.keyed.iv * 6)[:size]))
         yield from other.batches(f"IVs of {size}", lengths)
 
 
-def _chained_units(author: Author) -> Iterator[Life]:
+def _chained_units(author: Author) -> Iterator[CallSequence]:
     """ESSIV makes the IVs with a key, so they count as secret too. The last are staggered."""
     for unit, count in ((48, 1), (512, 3), (16, 70), (2048, 9)):
         units = author.messages([unit] * count)
@@ -355,11 +363,11 @@ def _chained_units(author: Author) -> Iterator[Life]:
         texts = {ENCRYPT: [each.text for each in units], DECRYPT: [each.sealed for each in units]}
         for direction, pieces in texts.items():
             calls = size, ivs, Call("copy"), Call("update", secret=b"".join(pieces))
-            life = author.life(f"units of {unit}", direction, unit * count, *calls)
-            yield replace(life, messages=units)
+            sequence = author.sequence(f"units of {unit}", direction, unit * count, *calls)
+            yield replace(sequence, messages=units)
 
 
-PARTICULAR: dict[str, list[Callable[[Author], Iterator[Life]]]] = {
+PARTICULAR: dict[str, list[Callable[[Author], Iterator[CallSequence]]]] = {
     "ECB": [_padding],
     "CBC": [_padding, _chained_units, _batches, _batch_padding],
     "CTR": [_resumed_counter, _batches, _batch_carries],
@@ -383,8 +391,10 @@ PARTICULAR: dict[str, list[Callable[[Author], Iterator[Life]]]] = {
 }
 
 
-def lives(oracle: Oracle, cipher: Cipher, lengths: Sequence[int], seed: int = 0) -> list[Life]:
-    return Author(oracle, cipher.keyed(seed), lengths).lives()
+def sequences(
+    oracle: Oracle, cipher: Cipher, lengths: Sequence[int], seed: int = 0
+) -> list[CallSequence]:
+    return Author(oracle, cipher.keyed(seed), lengths).sequences()
 
 
 def one_of_each_mode(seed: str) -> list[Cipher]:

@@ -36,7 +36,7 @@ def read_if_there(path: Path) -> bytes:
         return b""
 
 
-class Desk:
+class Rig:
     """One test's lea-mount. Its own TMPDIR tells what it starts from what other tests start."""
 
     def __init__(self, target: Target, folder: Path, private: Path) -> None:
@@ -128,7 +128,7 @@ def opening(volume: Volume) -> list[Argument]:
 
 
 @contextlib.contextmanager
-def open_desk(target: Target, folder: Path) -> Iterator[Desk]:
+def open_rig(target: Target, folder: Path) -> Iterator[Rig]:
     """Skips the test where nothing can be mounted, and checks afterwards that nothing is left."""
     if os.geteuid() != 0:
         pytest.skip("mounting needs root")
@@ -143,8 +143,8 @@ def open_desk(target: Target, folder: Path) -> Iterator[Desk]:
         if target.run("mount", "-t", "tmpfs", "probe", private, check=False).returncode != 0:
             pytest.skip("root may not mount here")
         target.run("umount", private)
-        desk = Desk(target, folder, private)
-        yield desk
-        target.run("umount", "--lazy", desk.point, check=False)
-        wait_until(lambda: not desk.processes())
-        desk.assert_nothing_is_left()
+        rig = Rig(target, folder, private)
+        yield rig
+        target.run("umount", "--lazy", rig.point, check=False)
+        wait_until(lambda: not rig.processes())
+        rig.assert_nothing_is_left()

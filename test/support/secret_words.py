@@ -1,12 +1,12 @@
-"""The secrets of a context's life, worked out from the standards, as words to search memory for."""
+"""The secrets of a context's sequence, worked out from the standards, as words to search memory for."""
 
 import functools
 import struct
 from collections.abc import Iterable
 from dataclasses import replace
 
+from support.call_sequences import CallSequence, Message
 from support.ciphers import BLOCK, GCM_STREAM, STREAM, sample, xor
-from support.lives import Life, Message
 from support.oracle import Oracle
 
 WORD = 2**32 - 1
@@ -96,10 +96,10 @@ def _hashed_counter(hash_key: bytes, iv: bytes) -> bytes:
     return digest.to_bytes(BLOCK, "big")
 
 
-def _tweaks(oracle: Oracle, life: Life, key: bytes) -> Iterable[bytes]:
-    size = life.unit_size or life.length
-    for unit in range(life.length // size if size else 1):
-        iv = (int.from_bytes(life.keyed.iv, "little") + unit) % 2**128
+def _tweaks(oracle: Oracle, sequence: CallSequence, key: bytes) -> Iterable[bytes]:
+    size = sequence.unit_size or sequence.length
+    for unit in range(sequence.length // size if size else 1):
+        iv = (int.from_bytes(sequence.keyed.iv, "little") + unit) % 2**128
         first = oracle.encrypt("ECB", key, None, iv.to_bytes(BLOCK, "little"))
         tweak = int.from_bytes(first, "little")
         for _ in range(size // BLOCK + TWEAKS_AHEAD):
@@ -107,12 +107,15 @@ def _tweaks(oracle: Oracle, life: Life, key: bytes) -> Iterable[bytes]:
             tweak = (tweak << 1 ^ (tweak >> 127) * 0x87) % 2**128
 
 
-def _keystream(oracle: Oracle, life: Life) -> Iterable[bytes]:
-    keyed, text = life.keyed, sample(life.length) + bytes(2 * BLOCK)  # CFB depends on the text
+def _keystream(oracle: Oracle, sequence: CallSequence) -> Iterable[bytes]:
+    keyed, text = (
+        sequence.keyed,
+        sample(sequence.length) + bytes(2 * BLOCK),
+    )  # CFB depends on the text
     yield xor(oracle.encrypt(keyed.cipher.mode, keyed.key, keyed.iv, text)[: len(text)], text)
     if keyed.cipher.mode == "CFB8":  # it uses one byte of each block, and the rest is as secret
         fed_back = keyed.iv + oracle.expect(keyed, text)
-        inputs = b"".join(fed_back[at : at + BLOCK] for at in range(life.length))
+        inputs = b"".join(fed_back[at : at + BLOCK] for at in range(sequence.length))
         yield oracle.encrypt("ECB", keyed.key, None, inputs)
     if keyed.cipher.mode == "CTR":  # a resumed counter goes one block back
         before = (int.from_bytes(keyed.iv, "big") - 1) % 2**128
@@ -126,8 +129,10 @@ def _cmac_masks(oracle: Oracle, key: bytes) -> Iterable[bytes]:
         mask = (mask << 1 ^ (mask >> 127) * 0x87) % 2**128
 
 
-def _secrets_of_message(oracle: Oracle, life: Life, message: Message) -> dict[str, set[int]]:
-    alone = replace(life, keyed=message.keyed, length=len(message.text), messages=())
+def _secrets_of_message(
+    oracle: Oracle, sequence: CallSequence, message: Message
+) -> dict[str, set[int]]:
+    alone = replace(sequence, keyed=message.keyed, length=len(message.text), messages=())
     secrets = secrets_of(oracle, alone)
     if message.is_forged:
         secrets["right tag"] = _forms([message.tag])
@@ -137,23 +142,23 @@ def _secrets_of_message(oracle: Oracle, life: Life, message: Message) -> dict[st
     return secrets
 
 
-def secrets_of(oracle: Oracle, life: Life) -> dict[str, set[int]]:
-    if life.messages:
-        each = [_secrets_of_message(oracle, life, message) for message in life.messages]
+def secrets_of(oracle: Oracle, sequence: CallSequence) -> dict[str, set[int]]:
+    if sequence.messages:
+        each = [_secrets_of_message(oracle, sequence, message) for message in sequence.messages]
         kinds = {kind for secrets in each for kind in secrets}
         return {kind: set().union(*(one.get(kind, ()) for one in each)) for kind in kinds}
-    key, mode = life.keyed.key, life.keyed.cipher.mode
-    size = life.keyed.cipher.bits // 8
+    key, mode = sequence.keyed.key, sequence.keyed.cipher.mode
+    size = sequence.keyed.cipher.bits // 8
     secrets = {
         "key": _forms([key]),
         "round key": _round_keys(key[:size]) | _round_keys(key[-size:]),
     }
     if mode in ("XTS", STREAM):
-        secrets["tweak"] = _forms([b"".join(_tweaks(oracle, life, key[size:]))])
-    if life.keyed.cipher.rules.keystream:
-        secrets["keystream"] = _forms(_keystream(oracle, life))
+        secrets["tweak"] = _forms([b"".join(_tweaks(oracle, sequence, key[size:]))])
+    if sequence.keyed.cipher.rules.keystream:
+        secrets["keystream"] = _forms(_keystream(oracle, sequence))
     if mode == "CCM":
-        counter = bytes([14 - len(life.keyed.iv)]) + life.keyed.iv
+        counter = bytes([14 - len(sequence.keyed.iv)]) + sequence.keyed.iv
         secrets["tag mask"] = _forms(
             [oracle.encrypt("ECB", key, None, counter.ljust(BLOCK, b"\0"))]
         )
@@ -162,9 +167,9 @@ def secrets_of(oracle: Oracle, life: Life) -> dict[str, set[int]]:
     if mode in ("GCM", GCM_STREAM):
         hash_key = oracle.encrypt("ECB", key, None, bytes(BLOCK))
         secrets["hash key"] = _hash_key_powers(hash_key) | _hash_key_pieces(hash_key)
-        if len(life.keyed.iv) != life.keyed.cipher.iv_size:
-            secrets["hashed counter"] = _forms([_hashed_counter(hash_key, life.keyed.iv)])
+        if len(sequence.keyed.iv) != sequence.keyed.cipher.iv_size:
+            secrets["hashed counter"] = _forms([_hashed_counter(hash_key, sequence.keyed.iv)])
         # The tag of nothing is the mask alone. With nothing to hash, the mask is public.
-        if life.length or life.keyed.aad:
-            secrets["tag mask"] = _forms([oracle.encrypt(mode, key, life.keyed.iv, b"")])
+        if sequence.length or sequence.keyed.aad:
+            secrets["tag mask"] = _forms([oracle.encrypt(mode, key, sequence.keyed.iv, b"")])
     return secrets

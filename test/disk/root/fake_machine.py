@@ -16,7 +16,7 @@ from support.target import ROOT, Argument, Target
 from support.tools import missing, need
 from support.volumes import XTS, stock_cryptsetup
 
-PACKAGING = ROOT / "integrations/linux/packaging"
+PACKAGING = ROOT / "packaging/dkms"
 CHECK = PACKAGING / "lea-boot-check"
 KERNEL = "0.0-test"
 PKCS7 = 2

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "expect.h"
-#include "host/default_provider.h"
+#include "host/host.h"
 #include "host/os.h"
 
 static bool is_set_uid;
