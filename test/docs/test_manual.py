@@ -13,6 +13,8 @@ from support.target import ROOT, Installation
 from support.tools import missing, need
 
 DOCS = ROOT / "docs"
+C_COMMENT_OR_CHARACTER = r"/\*.*?\*/|//[^\n]*|'(?:\\.|[^'\\])'"
+CMAKE_COMMENT = r"#\[\[.*?\]\]|#[^\n]*"
 MAN_PAGES = [
     f"{title[1]}.{title[2]}"
     for page in sorted(DOCS.glob("*.md"))
@@ -39,6 +41,14 @@ def quoted(text):
 def c_source(*paths):
     """With adjacent string literals joined."""
     return re.sub(r'"\s+"', "", "".join(path.read_text() for path in paths))
+
+
+def string_literals(paths, ignored):
+    """The files' string literals, with adjacent ones joined, and none from inside `ignored`."""
+    literal = r'"(?:\\.|[^"\\])*"'
+    tokens = re.compile(rf"{ignored}|((?:{literal}\s*)+)", re.S)
+    runs = [run for path in paths for run in tokens.findall(path.read_text())]
+    return "\n".join("".join(part[1:-1] for part in re.findall(literal, run)) for run in runs)
 
 
 def render(target, page, width=80):
@@ -171,13 +181,14 @@ def test_every_reason_is_explained_under_its_code():
 
 
 def test_messages_of_the_disk_tools_are_in_their_source():
-    source = c_source(*ROOT.glob("integrations/**/*.c"))
+    source = string_literals(ROOT.glob("integrations/**/*.c"), C_COMMENT_OR_CHARACTER)
     messages = [row[0].strip("`") for row in rows("troubleshooting.md", "From the disk tools")]
     assert [message for message in messages if message not in source] == []
 
 
 def test_messages_of_the_build_are_in_its_source():
-    source = c_source(*ROOT.glob("cmake/*.cmake"), ROOT / "integrations/CMakeLists.txt")
+    files = [*ROOT.glob("cmake/*.cmake"), ROOT / "integrations/CMakeLists.txt"]
+    source = string_literals(files, CMAKE_COMMENT)
     messages = quoted(" ".join(row[0] for row in rows("troubleshooting.md", "From the build")))
     assert [message for message in messages if message not in source] == []
 
