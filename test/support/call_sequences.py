@@ -1,4 +1,4 @@
-"""Sequences of calls on a context, from its creation to its end, through every path that handles a secret.
+"""Sequences of calls on a context, through every path that handles a secret.
 
 secrets_driver runs them. A new mode gets the common ones from its row in modes.py.
 """

@@ -19,15 +19,21 @@ class Refusal:
 
 BOTH = (ENCRYPT, DECRYPT)
 REFUSALS = {
-    "short tag": Refusal(("GCM",), "A tag under `min-tag-length`", "too short to be safe", BOTH),
+    "short tag": Refusal(
+        ("GCM",), "A tag shorter than `min-tag-length`", "too short to be safe", BOTH
+    ),
     "no IV": Refusal(KEYSTREAM_MODES, "Encrypting without an IV", "no IV set"),
     "rewinding": Refusal(
         ("CFB", "CFB8", "OFB"), "Encrypting after an init has rewound a used IV", "set a new IV"
     ),
     "going back": Refusal(KEYSTREAM_MODES, "Moving `num` back in an encryption", "set a new IV"),
-    "key again": Refusal(("GCM",), "Encrypting after a key in mid-message", "set a new IV"),
+    "key again": Refusal(
+        ("GCM",), "Encrypting after a key was set in the middle of a message", "set a new IV"
+    ),
     "turning": Refusal(("GCM", "CCM"), "Encrypting under a decryption's IV", "set a new IV"),
-    "length again": Refusal(("CCM",), "Encrypting a second text under one IV", "set a new IV"),
+    "length again": Refusal(
+        ("CCM",), "Encrypting a second message with the same IV", "set a new IV"
+    ),
     "no ivlen": Refusal(("CCM",), "Encrypting before `ivlen` is set", "set ivlen"),
     "other ivlen": Refusal(FIXED_IV_MODES, "Any `ivlen` but the fixed one", "IV length", BOTH),
     "old tag": Refusal(("GCM",), "Getting the tag of an earlier message", "only after an encr"),
