@@ -1,4 +1,4 @@
-"""The secrets of a context's sequence, worked out from the standards, as words to search memory for."""
+"""The secrets of a call sequence, worked out from the standards, as words to search memory for."""
 
 import functools
 import struct
