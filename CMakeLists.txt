@@ -5,13 +5,16 @@ project(openssl-provider-lea VERSION 1.1.0 LANGUAGES C
 # Inside another project, this one adds its libraries and nothing else, unless it is asked to.
 if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
   set(top_level ON)
+  set(disk_tools AUTO)
   set(LEA_MODULE_TARGET lea)
 else()
   set(top_level OFF)
+  set(disk_tools OFF)
   set(LEA_MODULE_TARGET lea_module) # the parent may have a `lea` of its own
 endif()
 
-option(LEA_BUILD_DISK_TOOLS "Build the disk tools whose dependencies are found" ${top_level})
+set(LEA_BUILD_DISK_TOOLS ${disk_tools} CACHE STRING
+    "Build the disk tools. AUTO: those that can be built. ON: all of them, or fail. OFF: none")
 option(LEA_BUILD_TESTS "Build the programs that the tests drive" OFF)
 option(LEA_INSTALL "Add the install rules" ${top_level})
 option(LEA_WERROR "Treat compiler warnings as errors" OFF)
@@ -24,9 +27,8 @@ endif()
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
-include(cmake/Compiler.cmake)
 include(cmake/Architecture.cmake)
-include(cmake/Hardening.cmake)
+include(cmake/Compiler.cmake)
 include(cmake/Libcrypto.cmake)
 
 add_subdirectory(core)
@@ -43,6 +45,7 @@ if(TARGET lea-cryptsetup)
   add_subdirectory(packaging/initramfs)
 endif()
 if(LEA_BUILD_TESTS)
+  enable_testing()
   add_subdirectory(test)
 endif()
 

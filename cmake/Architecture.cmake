@@ -1,5 +1,6 @@
-# Sets LEA_ARCH to the architecture whose assembly is built, or to GENERIC for plain C alone.
-# The compiler is asked, since flags such as -m32 can differ from the machine's own name.
+# Sets LEA_ARCH to the architecture whose assembly is built, or to GENERIC for plain C alone, and
+# defines the functions that assemble it. The compiler is asked for the architecture, since flags
+# such as -m32 can make it differ from the machine's.
 list(LENGTH CMAKE_OSX_ARCHITECTURES architectures)
 if(APPLE AND architectures GREATER 1)
   message(FATAL_ERROR "Each architecture has its own assembly, so CMAKE_OSX_ARCHITECTURES can name "
@@ -15,13 +16,58 @@ endif()
 
 if(LEA_COMPILER_IS_X86_64 AND CMAKE_SIZEOF_VOID_P EQUAL 8)
   set(LEA_ARCH X86_64)
-  include(${CMAKE_CURRENT_LIST_DIR}/Nasm.cmake)
+  enable_language(ASM_NASM)
 elseif(LEA_COMPILER_IS_AARCH64 AND CMAKE_SIZEOF_VOID_P EQUAL 8)
   set(LEA_ARCH AARCH64)
-  include(${CMAKE_CURRENT_LIST_DIR}/Neon.cmake)
+  enable_language(ASM)
 elseif(LEA_COMPILER_IS_ARM)
   set(LEA_ARCH ARM)
-  include(${CMAKE_CURRENT_LIST_DIR}/Neon.cmake)
+  enable_language(ASM)
 else()
   set(LEA_ARCH GENERIC)
 endif()
+
+# lea_add_nasm(TARGET FILE... [OPTIONS OPTION...]) assembles files of asm/x86_64 into a target of the
+# current folder.
+function(lea_add_nasm target)
+  cmake_parse_arguments(PARSE_ARGV 1 given "" "" OPTIONS)
+  set(folder ${PROJECT_SOURCE_DIR}/asm/x86_64)
+  file(GLOB includes CONFIGURE_DEPENDS ${folder}/*.inc)
+  # The prefix lets the linker drop mere labels, which a profiler would take for functions.
+  set(options -f ${CMAKE_ASM_NASM_OBJECT_FORMAT} -w+all --lprefix .L)
+  # From 2.16.02, "all" includes notes on ordinary relocations. Earlier versions lack their names.
+  list(APPEND options -w-unknown-warning -w-reloc ${given_OPTIONS})
+  if(APPLE)
+    list(APPEND options --gprefix _)
+  elseif(WIN32)
+    # Only COFF objects have a timestamp. The option needs NASM 2.15.05, and RHEL 9 has 2.15.03.
+    list(APPEND options --reproducible)
+  endif()
+  if(LEA_WERROR)
+    list(APPEND options -w+error)
+  endif()
+
+  # NASM records the source's name as given. CMake's own rule would give the builder's full path.
+  foreach(source IN LISTS given_UNPARSED_ARGUMENTS)
+    get_filename_component(name ${source} NAME)
+    set(object ${CMAKE_CURRENT_BINARY_DIR}/${name}${CMAKE_C_OUTPUT_EXTENSION})
+    add_custom_command(OUTPUT ${object}
+                       COMMAND ${CMAKE_ASM_NASM_COMPILER} ${options} -o ${object} ${source}
+                       WORKING_DIRECTORY ${folder}
+                       DEPENDS ${folder}/${source} ${includes}
+                       COMMENT "Assembling ${name}" VERBATIM)
+    target_sources(${target} PRIVATE ${object})
+  endforeach()
+endfunction()
+
+# lea_add_neon(TARGET FOLDER FILE...) assembles files of asm/ with that architecture's FOLDER.
+function(lea_add_neon target architecture)
+  set(asm ${PROJECT_SOURCE_DIR}/asm)
+  list(TRANSFORM ARGN PREPEND ${asm}/ OUTPUT_VARIABLE sources)
+  target_sources(${target} PRIVATE ${sources})
+  set(options -I${asm}/${architecture} -I${asm}/neon -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
+  # CMake doesn't learn from every assembler what a file includes.
+  file(GLOB includes CONFIGURE_DEPENDS ${asm}/${architecture}/*.inc ${asm}/neon/*.inc)
+  set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS "${options}"
+                                                    OBJECT_DEPENDS "${includes}")
+endfunction()

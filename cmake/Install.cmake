@@ -17,9 +17,7 @@ install(DIRECTORY include/lea DESTINATION ${CMAKE_INSTALL_INCLUDEDIR} COMPONENT 
 install(FILES lea.cnf lea-legacy-names.cnf DESTINATION ${CMAKE_INSTALL_DATADIR}/${PROJECT_NAME}
         COMPONENT provider)
 install(FILES openssl.cnf.example DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT provider)
-# The man pages point to these pages, and these to each other and to the examples.
-install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR}/manual COMPONENT provider
-        PATTERN __pycache__ EXCLUDE)
+include(${CMAKE_CURRENT_LIST_DIR}/Manual.cmake)
 
 install(TARGETS ${LEA_STATIC_TARGETS} EXPORT LEAStatic DESTINATION ${CMAKE_INSTALL_LIBDIR}
         COMPONENT static INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})

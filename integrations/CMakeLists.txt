@@ -1,6 +1,17 @@
 # The disk tools. They reach LEA only through EVP, and each is built if its dependencies are found.
+
+# Reports that some tools can't be built. That is an error if the user asked for the disk tools.
+function(lea_leave_out tools reason)
+  string(TOUPPER "${LEA_BUILD_DISK_TOOLS}" choice)
+  if(NOT choice STREQUAL "AUTO")
+    message(FATAL_ERROR "Cannot build ${tools}: ${reason}. "
+                        "To build the rest, set LEA_BUILD_DISK_TOOLS to AUTO.")
+  endif()
+  message(STATUS "Not building ${tools}: ${reason}")
+endfunction()
+
 if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
-  message(STATUS "Not building the disk tools: they need Linux")
+  lea_leave_out("the disk tools" "they need Linux")
   return()
 endif()
 
@@ -15,8 +26,21 @@ if(PKG_CONFIG_FOUND)
   pkg_check_modules(POPT QUIET IMPORTED_TARGET popt)
 endif()
 if(NOT CRYPTSETUP_FOUND OR NOT JSON_C_FOUND OR NOT POPT_FOUND)
-  message(STATUS "Not building the disk tools: "
-                 "pkg-config must find json-c, popt and libcryptsetup 2.4 or later")
+  lea_leave_out("the disk tools" "pkg-config must find json-c, popt and libcryptsetup 2.4 or later")
+  return()
+endif()
+
+# The tools load the provider for libcryptsetup to use, so both must share one libcrypto.
+if(OPENSSL_CRYPTO_LIBRARY MATCHES "\\.a$")
+  lea_leave_out("the disk tools" "they need a shared libcrypto, not ${OPENSSL_CRYPTO_LIBRARY}")
+  return()
+endif()
+list(GET CRYPTSETUP_LINK_LIBRARIES 0 libcryptsetup)
+file(STRINGS "${libcryptsetup}" its_libcrypto REGEX "^libcrypto\\.so\\.[0-9.]+$" LIMIT_COUNT 1)
+string(REGEX MATCH "^[0-9]+" openssl_major "${OPENSSL_VERSION}")
+if(its_libcrypto AND NOT its_libcrypto STREQUAL "libcrypto.so.${openssl_major}")
+  lea_leave_out("the disk tools"
+                "libcryptsetup uses ${its_libcrypto}, and this build uses OpenSSL ${OPENSSL_VERSION}")
   return()
 endif()
 
@@ -49,10 +73,9 @@ if(NBDKIT_FOUND)
   if(LEA_HAS_LOOP_CONFIGURE AND LEA_HAS_CLOSEFROM AND BLKID_FOUND AND MOUNT_FOUND)
     add_subdirectory(mount)
   else()
-    message(STATUS "Not building lea-mount: "
-                   "it needs libblkid, libmount 2.36, glibc 2.34 and the headers of Linux 5.8")
+    lea_leave_out(lea-mount
+                  "it needs libblkid, libmount 2.36, glibc 2.34 and the headers of Linux 5.8")
   endif()
 else()
-  message(STATUS "Not building the nbdkit filter or lea-mount: "
-                 "pkg-config must find nbdkit 1.30 or later")
+  lea_leave_out("the nbdkit filter or lea-mount" "pkg-config must find nbdkit 1.30 or later")
 endif()

@@ -58,6 +58,11 @@ set(CPACK_RPM_PROVIDER_PACKAGE_NAME ${PROJECT_NAME})
 set(CPACK_RPM_SPEC_MORE_DEFINE "%define _build_id_links none
 %define __requires_exclude pkg-?config")
 set(CPACK_PACKAGE_RELOCATABLE OFF)
+set(CPACK_RPM_CHANGELOG_FILE ${PROJECT_BINARY_DIR}/package/rpm-changelog)
+string(TIMESTAMP date "%a %b %d %Y" UTC) # SOURCE_DATE_EPOCH overrides it
+file(WRITE ${CPACK_RPM_CHANGELOG_FILE}
+     "* ${date} ${LEA_PACKAGE_CONTACT} - ${PROJECT_VERSION}-${LEA_PACKAGE_RELEASE}\n"
+     "- Package version ${PROJECT_VERSION}. CHANGELOG.md lists the changes.\n")
 
 if(TARGET lea-cryptsetup)
   set(version ${PROJECT_VERSION}-${LEA_PACKAGE_RELEASE})

@@ -81,3 +81,14 @@ else()
   add_subdirectory(evp/load)
   add_subdirectory(fuzz)
 endif()
+
+# `ctest` runs the tests that plain test/run does, as one CTest test for each folder of test/.
+# The system's Python comes first, since another can't see the distribution's pytest.
+find_program(LEA_PYTHON python3 HINTS /usr/bin DOC "A Python that has pytest")
+file(GLOB areas RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py)
+list(TRANSFORM areas REPLACE "/.*" "")
+list(REMOVE_DUPLICATES areas)
+foreach(area IN LISTS areas)
+  add_test(NAME ${area} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+           COMMAND ${LEA_PYTHON} -m pytest --build-dir=${PROJECT_BINARY_DIR} test/${area})
+endforeach()

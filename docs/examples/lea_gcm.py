@@ -6,6 +6,8 @@
 Set LIBCRYPTO to use a library other than libcrypto.so.3.
 """
 
+from __future__ import annotations
+
 import ctypes
 import os
 import sys

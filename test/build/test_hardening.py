@@ -11,6 +11,16 @@ from support.binary import functions, readelf
 from support.target import ROOT
 from support.tools import need
 
+SOURCES = [
+    "asm",
+    "cmake",
+    "core",
+    "docs",
+    "include",
+    "integrations",
+    "packaging",
+    "provider",
+]
 ENDBR64 = bytes.fromhex("f30f1efa")
 STEP_THROUGH_A_KERNEL = r"""
 set breakpoint pending on
@@ -106,7 +116,7 @@ def test_builds_in_different_folders_give_the_same_bytes(tmp_path, build_type):
     modules = []
     for source, build in [("one", "one/build"), ("another/source", "elsewhere")]:
         source, build = tmp_path / source, tmp_path / build
-        for name in ("asm", "cmake", "core", "docs", "include", "integrations", "provider"):
+        for name in SOURCES:
             shutil.copytree(ROOT / name, source / name)
         for file in filter(lambda path: path.is_file(), ROOT.iterdir()):
             shutil.copy(file, source)

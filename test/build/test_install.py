@@ -55,6 +55,7 @@ def test_prefix_moves_everything_but_the_module(target, tmp_path):
         f"{modules}/lea.so",
         *(f"/opt/lea/include/lea/{name}" for name in headers),
         *(f"/opt/lea/share/doc/openssl-provider-lea/manual{name}" for name in manual),
+        "/opt/lea/share/doc/openssl-provider-lea/CHANGELOG.md",
         "/opt/lea/share/doc/openssl-provider-lea/openssl.cnf.example",
         "/opt/lea/share/man/man7/EVP_CIPHER-LEA.7",
         "/opt/lea/share/man/man7/provider-lea.7",
@@ -64,6 +65,17 @@ def test_prefix_moves_everything_but_the_module(target, tmp_path):
     }
     staged = target.with_env(OPENSSL_MODULES=f"{tmp_path}{modules}")
     assert b"LEA-128-GCM" in staged.openssl("list", "-provider=lea", "-cipher-algorithms").stdout
+
+
+def test_the_installed_pages_have_no_dead_link(target, tmp_path):
+    install(target, target.build_dir, tmp_path, "provider")
+    linked = {
+        (page.parent / path).resolve()
+        for page in tmp_path.rglob("*.md")
+        for path in re.findall(r"\]\((?!\w+:)([^)#]+)", page.read_text())
+    }
+    assert [path for path in linked if not path.exists()] == []
+    assert {"lea.cnf", "gcm.c", "installing.md"} <= {path.name for path in linked}
 
 
 def fake_openssl(prefix, pkg_config, program):
@@ -144,6 +156,33 @@ def test_old_kernel_headers_leave_out_lea_mount_alone(target, tmp_path):
     assert "Not building lea-mount" in configure(target, build_dir, f"-DCMAKE_C_FLAGS=-I{tmp_path}")
     built = {path.name for path in (build_dir / "integrations").iterdir()}
     assert built & {"cryptsetup", "mount", "nbdkit"} == {"cryptsetup", "nbdkit"}
+
+
+def assert_the_disk_tools_are_left_out(target, folder, option, reason):
+    assert re.search(f"Not building the disk tools: .*{reason}", configure(target, folder, option))
+    assert not (folder / "integrations" / "cryptsetup").exists()
+    insisting = target.run("cmake", "-DLEA_BUILD_DISK_TOOLS=ON", folder, check=False, text=True)
+    assert insisting.returncode != 0
+    assert re.search(f"Cannot build the disk tools: .*{reason}", " ".join(insisting.stderr.split()))
+
+
+@pytest.mark.slow
+def test_a_static_libcrypto_leaves_out_the_disk_tools(target, tmp_path):
+    option = "-DOPENSSL_USE_STATIC_LIBS=ON"
+    assert_the_disk_tools_are_left_out(target, tmp_path, option, "a shared libcrypto")
+
+
+@pytest.mark.slow
+def test_the_disk_tools_need_the_openssl_of_libcryptsetup(target, each_openssl, tmp_path):
+    def major_version(of):
+        return of.openssl("version", text=True).stdout.split(".")[0]
+
+    option = f"-DOPENSSL_ROOT_DIR={each_openssl.installation.prefix}"
+    if major_version(each_openssl) == major_version(target):
+        configure(target, tmp_path, option, "-DLEA_BUILD_DISK_TOOLS=ON")
+        assert (tmp_path / "integrations" / "cryptsetup").exists()
+    else:
+        assert_the_disk_tools_are_left_out(target, tmp_path, option, "libcryptsetup uses libcrypto")
 
 
 def usable_families(target, config):

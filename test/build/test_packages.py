@@ -6,7 +6,7 @@ import re
 import pytest
 
 from support.sandbox import sandbox
-from support.target import MACHINE
+from support.target import MACHINE, project_version
 from support.tools import need
 from support.volumes import CHEAP_PBKDF, disk_tool
 
@@ -176,6 +176,8 @@ def test_rpms(machine, tmp_path):
         f"/usr/share/{PROVIDER}/lea.cnf",
     } <= query("--list", provider)
     for package in packages:
+        heading = machine.run("rpm", "-qp", "--changelog", package, text=True).stdout.split("\n")[0]
+        assert heading.endswith(f".invalid> - {project_version()}-1")
         assert [path for path in query("--list", package) if "lea" not in path.lower()] == []
         assert [path for path in query("--configfiles", package) if path.startswith("/")] == []
     needs = {re.match(r"[^(]*", line)[0] for line in query("--requires", provider)}

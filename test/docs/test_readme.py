@@ -112,19 +112,25 @@ def test_quickstart(target, tmp_path):
 
     assert "The decrypted file matches the original." in output
     assert re.search(r"^LEA-128-CTR +[\d.]+k$", output, re.MULTILINE | re.IGNORECASE)
-    assert shlex.split(output.splitlines()[-1]) == ["export", f"OPENSSL_MODULES={build_dir}"]
-    assert (build_dir / "lea.so").exists()
+    assert "OPENSSL_MODULES" not in output, "it would hide legacy.so from other programs"
+    install, use = map(shlex.split, re.findall(r"(?m)^    (\S.*)", output)[-2:])
+    assert install == ["sudo", "cmake", "--install", str(build_dir)]
+    assert "LEA-128-CTR @ lea" in newcomer.run(*use, text=True).stdout
 
 
-def test_a_system_without_apt_is_told_what_to_install(tmp_path):
+@pytest.mark.parametrize(
+    ("manager", "opening", "headers"),
+    [("zypper", "by Debian's names:", "libssl-dev"), ("dnf", "dnf install", "openssl-devel")],
+)
+def test_a_system_without_apt_is_told_what_to_install(tmp_path, manager, opening, headers):
+    (tmp_path / manager).symlink_to(need("false"))
     for tool in ("bash", "awk", "dirname", "getconf", "realpath", "uname", "openssl"):
         (tmp_path / tool).symlink_to(need(tool))
     options = {"env": {"PATH": tmp_path, "HOME": tmp_path}, "capture_output": True, "text": True}
     result = subprocess.run(ROOT / "quickstart", check=False, **options)
 
     assert result.returncode == 1
-    listed = re.search(r"system packages.*: (.*)", result.stderr)[1].split()
-    assert "cmake" in listed
+    listed = re.search(f"{opening} (.*)", result.stderr)[1].split()
+    assert {"gcc", "cmake", headers} <= set(listed)
     assert ("nasm" in listed) == (MACHINE == "x86_64")
     assert "openssl" not in listed
-    assert "no apt" in result.stderr
