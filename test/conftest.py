@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from support.apt import marks_for
 from support.backends import BACKENDS, chosen_backend
 from support.ciphers import need_settled_aes
 from support.cryptsetups import NEWER, with_cryptsetup_of
@@ -75,8 +76,10 @@ def pytest_generate_tests(metafunc):
     variants = {None: variants_of(runnable, *prefixes)}
     fixtures = [name for name in variants[None] if name in metafunc.fixturenames]
     if releases := metafunc.definition.get_closest_marker("every_cryptsetup"):
-        slow = pytest.mark.slow
-        newer = [pytest.param(NEWER[name], id=name, marks=slow) for name in releases.args or NEWER]
+        newer = [
+            pytest.param(NEWER[name], id=name, marks=marks_for(NEWER[name]))
+            for name in releases.args or NEWER
+        ]
         cases = [pytest.param(None, id="system"), *newer]
         metafunc.parametrize("target", cases, indirect=True, scope="module")
     marker = metafunc.definition.get_closest_marker("every_platform")

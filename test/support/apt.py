@@ -13,6 +13,8 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import pytest
+
 from support.tools import missing, need
 
 
@@ -20,6 +22,16 @@ def cache_dir() -> Path:
     """The same folder as test/common.sh's."""
     base = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     return Path(os.environ.get("LEA_CACHE_DIR") or base / "openssl-provider-lea").resolve()
+
+
+def marks_for(release: str) -> list[pytest.MarkDecorator]:
+    """The marks for a test case that uses this Debian release.
+
+    Testing and backports keep taking new versions. CI must not break without a commit, so their
+    cases are left to test/run-long.
+    """
+    keeps_changing = release == "testing" or release.endswith("-backports")
+    return [pytest.mark.long if keeps_changing else pytest.mark.slow]
 
 
 def unpack(

@@ -3,7 +3,8 @@
 import pytest
 
 from linux.kbuild import build_lea
-from linux.kernels import KERNELS, NEWEST, WITHOUT_IBT
+from linux.kernels import KERNELS, STABLE, WITHOUT_IBT
+from support.apt import marks_for
 from support.target import MACHINE
 from support.tools import need
 
@@ -13,7 +14,11 @@ pytestmark = [
 ]
 
 
-@pytest.mark.parametrize("kernel", KERNELS, ids=str)
+def cases(kernels):
+    return [pytest.param(each, id=str(each), marks=marks_for(each.suite)) for each in kernels]
+
+
+@pytest.mark.parametrize("kernel", cases(KERNELS))
 def test_it_builds_with_no_message(target, kernel):
     build = build_lea(target, kernel)
 
@@ -21,9 +26,7 @@ def test_it_builds_with_no_message(target, kernel):
     assert [module.name for module in build.modules] == ["lea.ko"]
 
 
-@pytest.mark.parametrize(
-    "kernel", [each for each in KERNELS if each.architecture == "amd64"], ids=str
-)
+@pytest.mark.parametrize("kernel", cases(each for each in KERNELS if each.architecture == "amd64"))
 def test_objtool_has_seen_the_assembly(target, kernel):
     """Without IBT, objtool runs on each object, and a custom rule could skip it unnoticed."""
     tree = build_lea(target, kernel).tree
@@ -35,5 +38,5 @@ def test_objtool_has_seen_the_assembly(target, kernel):
 
 
 def test_the_guests_have_one_kernel_with_ibt_and_one_without():
-    assert NEWEST.has("X86_KERNEL_IBT")
+    assert STABLE.has("X86_KERNEL_IBT")
     assert not WITHOUT_IBT.has("X86_KERNEL_IBT")

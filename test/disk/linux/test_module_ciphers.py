@@ -7,6 +7,7 @@ import pytest
 from linux import kernels
 from linux.guest import HERE, Guest
 from linux.kbuild import build, build_lea
+from support.apt import marks_for
 from support.binary import functions
 from support.target import MACHINE, project_version
 
@@ -20,6 +21,7 @@ CALL_DEPTH_TRACKING = "retbleed=stuff spectre_v2=retpoline"
 GUESTS = [
     (kernels.OLDEST, "max", "", "avx2"),
     (kernels.WITHOUT_IBT, "qemu64", "", "sse2"),
+    (kernels.STABLE, "Skylake-Client", CALL_DEPTH_TRACKING, "avx2"),
     (kernels.NEWEST, "Skylake-Client", CALL_DEPTH_TRACKING, "avx2"),
     (kernels.OLD_ARM64, "cortex-a53", "", "neon"),
     (kernels.NEWEST_ARM64, "cortex-a53", "", "neon"),
@@ -31,7 +33,8 @@ RETURN = 0xC3
 
 
 @pytest.mark.parametrize(
-    ("kernel", "cpu", "options", "backend"), GUESTS, ids=[f"{row[0]}-{row[3]}" for row in GUESTS]
+    ("kernel", "cpu", "options", "backend"),
+    [pytest.param(*row, id=f"{row[0]}-{row[3]}", marks=marks_for(row[0].suite)) for row in GUESTS],
 )
 def test_each_mode_loads_on_demand_and_agrees(target, tmp_path, kernel, cpu, options, backend):
     guest = Guest(target, kernel, tmp_path)
