@@ -31,7 +31,10 @@ def openssl(each_openssl, tmp_path):
 
 
 def test_tls_has_no_lea_suite(openssl):
-    assert "LEA" not in openssl("ciphers ALL").stdout
+    assert " @ lea\n" in openssl("list -cipher-algorithms").stdout
+    suites = openssl("ciphers ALL").stdout
+    assert "AES128-GCM" in suites
+    assert "LEA" not in suites
 
 
 @pytest.mark.parametrize("cipher", ["lea-128-gcm", "lea-128-ccm", "aes-128-gcm"])
@@ -60,6 +63,11 @@ for algorithm in algorithms.AES(bytes(16)), Lea():
         print("works")
     except UnsupportedAlgorithm:
         print("unsupported")
+# The libcrypto that cryptography has already loaded does have the cipher.
+import ctypes, os
+fetch = ctypes.CDLL("libcrypto.so.3", os.RTLD_NOLOAD).EVP_CIPHER_fetch
+fetch.restype = ctypes.c_void_p
+print("fetched" if fetch(None, b"LEA-128-CBC", None) else "absent")
 """
     result = configured.run(sys.executable, "-c", script, text=True)
-    assert result.stdout.split() == ["works", "unsupported"]
+    assert result.stdout.split() == ["works", "unsupported", "fetched"]
