@@ -6,7 +6,10 @@
 
 extern const OSSL_ALGORITHM lea_ciphers[];
 
-/* The same names for `openssl enc`, which can drive XTS only as the stream cipher. */
+/*
+ * The table for `openssl enc`. It has the same names as lea_ciphers, but LEA-n-XTS is the XTS
+ * stream cipher, because `enc` cannot use ordinary XTS.
+ */
 extern const OSSL_ALGORITHM lea_ciphers_for_enc[];
 
 #endif

@@ -1,15 +1,21 @@
-/* Key management for EVP_SKEY. libcrypto gives a cipher only the keys of its own provider. */
+/*
+ * Key management for EVP_SKEY. The provider needs its own, because libcrypto passes a key only to
+ * ciphers of the provider that manages the key.
+ */
 #ifndef LEA_SECRET_KEY_H
 #define LEA_SECRET_KEY_H
 
 #include <openssl/core_dispatch.h>
 #include <stdbool.h>
 
-#ifndef OSSL_OP_SKEYMGMT /* before OpenSSL 3.5, which never asks for it */
+#ifndef OSSL_OP_SKEYMGMT /* OpenSSL before 3.5 lacks this operation, and never asks for it */
 #define OSSL_OP_SKEYMGMT 15
 #endif
 
-/* The table for that operation. Call it while the provider loads, with the core's upcalls. */
+/*
+ * Returns the algorithm table for OSSL_OP_SKEYMGMT. The table offers the generic type of secret key
+ * only if the default provider was loaded first. Call this while the provider loads.
+ */
 const OSSL_ALGORITHM *lea_choose_key_managers(bool follows_default_provider);
 
 #endif

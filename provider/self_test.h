@@ -4,7 +4,7 @@
 
 #include "cipher/kernels.h"
 
-/* NULL if every answer is right, or else the name of the first test that failed. */
+/* Runs the tests. Returns the name of the first one that fails, or NULL if all pass. */
 const char *lea_find_wrong_answer(const struct lea_backend *backend, const struct lea_ghash *ghash);
 
 #endif

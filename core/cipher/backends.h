@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: Apache-2.0 OR BSD-2-Clause */
-/* What an architecture's tables are made from. A kernel's name is lea_<back end>_<work>. */
+/* Macros that build the tables of back ends. A kernel's name is lea_<back end>_<operation>. */
 #ifndef LEA_BACKENDS_H
 #define LEA_BACKENDS_H
 

@@ -17,7 +17,7 @@
 #define LEA_BIG(bits, x) (x)
 #endif
 
-/* Defines lea_load_le32, lea_store_le32 and their kin. */
+/* Defines lea_load_<name>() and lea_store_<name>(), such as lea_load_le32(). */
 #define LEA_DEFINE_ACCESS(name, bits, ORDER)                                                       \
     static inline uint##bits##_t lea_load_##name(const uint8_t *bytes)                             \
     {                                                                                              \
@@ -40,7 +40,7 @@ LEA_DEFINE_ACCESS(be64, 64, LEA_BIG)
 static inline void lea_xor_block(uint8_t *out, const uint8_t *a, const uint8_t *b)
 {
 #if LEA_32_BIT
-    /* Anything wider than a register would pass through the stack, and stay there. */
+    /* A value wider than a register would leave a copy of the secret on the stack. */
     for (size_t at = 0; at < 16; at += sizeof(uint32_t))
         lea_store_le32(out + at, lea_load_le32(a + at) ^ lea_load_le32(b + at));
 #else
@@ -55,7 +55,7 @@ static inline void lea_xor_block(uint8_t *out, const uint8_t *a, const uint8_t *
 #endif
 }
 
-/* Zeroes a secret. The empty assembly claims to read it, so the compiler must keep the stores. */
+/* Zeroes `secret`. The empty assembly statement stops the compiler from removing the stores. */
 static inline void lea_wipe(void *secret, size_t size)
 {
     memset(secret, 0, size);

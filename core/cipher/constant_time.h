@@ -9,26 +9,27 @@
 #include "cipher/bytes.h"
 #include "cipher/key.h"
 
-/* Hides a value from the optimiser, which could otherwise turn a mask back into a branch. */
+/* Returns `value`, hidden from the optimiser, which could otherwise turn a mask into a branch. */
 static inline uint32_t lea_opaque(uint32_t value)
 {
     __asm__("" : "+r"(value));
     return value;
 }
 
-/* All ones if a < b, else zero. Both are below 2^31. */
+/* Returns all ones if a < b, and zero otherwise. Both must be below 2^31. */
 static inline uint32_t lea_mask_less(uint32_t a, uint32_t b)
 {
     return 0 - (lea_opaque(a - b) >> 31);
 }
 
 /*
- * The one door through which something computed from secrets becomes public, so that code may
- * branch on it. Only a final verdict or length passes: what the caller learns in any case.
+ * Returns `verdict` and marks it as public, so that code may branch on it. This is the only way to
+ * make public a value computed from secrets. Use it only for what the caller learns anyway: a final
+ * result or a length.
  */
 uint32_t lea_declassify(uint32_t verdict);
 
-/* Reads every byte, and reveals only the answer. */
+/* Returns whether `a` and `b` are equal. Reads every byte, and reveals only the result. */
 static inline bool lea_secrets_equal(const uint8_t *a, const uint8_t *b, size_t size)
 {
     uint32_t difference = 0;
@@ -42,8 +43,8 @@ static inline bool lea_secrets_equal(const uint8_t *a, const uint8_t *b, size_t 
 }
 
 /*
- * Returns whether the second half of a key is all zeros, as when `enc` has padded a short -K.
- * `size` is at most two LEA keys. Only the answer becomes public.
+ * Returns whether the second half of `key` is all zeros, as when `openssl enc` has padded a short
+ * -K. `size` is at most 2 * LEA_MAX_KEY_SIZE. Reveals only the result.
  */
 static inline bool lea_key_looks_padded(const uint8_t *key, size_t size)
 {

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 OR BSD-2-Clause */
 /*
- * The copies of secrets that C can't name: in registers, and where the compiler spilled them.
- * They must go before each call returns, since the context may be freed on another thread.
+ * Wipes the copies of secrets that C code can't address: those in registers, and those that the
+ * compiler spilled to the stack. Wipe them before each call returns to the application, because the
+ * context may be freed on another thread.
  */
 #ifndef LEA_RESIDUE_H
 #define LEA_RESIDUE_H
@@ -9,12 +10,12 @@
 #include <stddef.h>
 
 /*
- * Zeroes the registers that compiled code may leave changed on return. It takes a few cycles.
- * On an architecture that residue.c doesn't know, it does nothing.
+ * Zeroes the caller-saved registers, in a few cycles. Does nothing on an architecture that
+ * residue.c doesn't support.
  */
 void lea_clear_registers(void);
 
-/* More than the deepest LEA_SPILLS function takes, with those that it calls. */
+/* In bytes, more stack than any LEA_SPILLS function uses, including the functions it calls. */
 #ifdef __OPTIMIZE__
 #define LEA_SPILL_SIZE 640
 #else
@@ -22,24 +23,29 @@ void lea_clear_registers(void);
 #endif
 
 /*
- * The same, and zeroes up to LEA_SPILL_SIZE bytes below the caller's frame. It needs an argument:
- * on 32-bit Arm, GCC probes the stack by storing r0 there, which would otherwise hold a secret.
+ * Zeroes the registers, and `size` bytes (at most LEA_SPILL_SIZE) of stack below the caller's
+ * frame. The function must take an argument: on 32-bit Arm, GCC probes the stack by storing r0
+ * there, and without an argument r0 could hold a secret.
  */
 void lea_clear_stack(size_t size);
 
-/* Clears all that the caller's last call left. That call is to a LEA_SPILLS. */
+/* Wipes the dead stack and the registers. Call it straight after a LEA_SPILLS function. */
 static inline void lea_clear_spills(void)
 {
     lea_clear_stack(LEA_SPILL_SIZE);
 }
 
 /*
- * Marks a function that computes on secrets, so that its frame lies below its caller's. The
- * attribute has its long spelling because Linux defines the short one as a macro.
+ * Marks a function that computes on secrets. The function is never inlined, so its frame lies below
+ * its caller's, where lea_clear_spills() can wipe it. The attribute is spelt __noinline__ because
+ * Linux defines `noinline` as a macro.
  */
 #define LEA_SPILLS __attribute__((__noinline__))
 
-/* memcpy, without the C library's: that one may use registers which compiled code never clears. */
+/*
+ * Copies like memcpy(). The C library's memcpy() may leave the secret in registers that compiled
+ * code never clears.
+ */
 void lea_copy_secret(void *to, const void *from, size_t size);
 
 #endif

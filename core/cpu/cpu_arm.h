@@ -5,10 +5,10 @@
 
 #include "cpu/cpu.h"
 
-/* These are their bits in OPENSSL_armcap too. */
+/* The values match the bits of OPENSSL_armcap. */
 enum {
     LEA_ARM_NEON = 1 << 0,
-    LEA_ARM_PMULL = 1 << 5, /* of 64 bits, which only AArch64's kernels use */
+    LEA_ARM_PMULL = 1 << 5, /* 64-bit polynomial multiplication, used only on AArch64 */
 };
 
 #endif

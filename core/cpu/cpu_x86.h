@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: Apache-2.0 OR BSD-2-Clause */
-/* The x86-64 feature rules, apart from the probing so that tests can make up processors. */
+/*
+ * Derives x86-64 features from CPUID values. This is separate from the probing, so that tests can
+ * simulate any processor.
+ */
 #ifndef LEA_CPU_X86_H
 #define LEA_CPU_X86_H
 
@@ -13,14 +16,17 @@ enum {
     LEA_X86_AVX512 = 1 << 4, /* F, VL and BW */
 };
 
-/* The first two are also the first two words of OPENSSL_ia32cap. */
+/* What the probe reads. `leaf1` and `leaf7` match the first two words of OPENSSL_ia32cap. */
 struct lea_x86_cpu {
     uint64_t leaf1; /* CPUID leaf 1, ECX:EDX */
     uint64_t leaf7; /* CPUID leaf 7, ECX:EBX; 0 on a processor without it */
     uint64_t xcr0;  /* XGETBV; 0 unless leaf 1 has OSXSAVE */
 };
 
-/* Pure. `ia32cap` is OPENSSL_ia32cap's value or NULL; it can take features away but add none. */
+/*
+ * Returns the usable features of `cpu`, with no side effects. `ia32cap` is the value of
+ * OPENSSL_ia32cap, or NULL. It can remove features, but never add them.
+ */
 lea_features lea_x86_features(const struct lea_x86_cpu *cpu, const char *ia32cap);
 
 #endif

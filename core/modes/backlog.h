@@ -5,7 +5,7 @@
 #include "cipher/key.h"
 #include "modes/status.h"
 
-/* The input that has been taken but not yet processed: under two blocks, between calls. */
+/* Input that is buffered but not yet processed. Between calls, it is less than two blocks. */
 struct lea_backlog {
     uint8_t bytes[3 * LEA_BLOCK_SIZE];
     size_t size;
@@ -14,7 +14,10 @@ struct lea_backlog {
 /* Processes the next whole blocks of a mode. `out` either equals `in` or doesn't overlap it. */
 typedef void lea_block_consumer(void *mode, uint8_t *out, const uint8_t *in, size_t blocks);
 
-/* Where blocks go, and how many bytes (a block at most) must stay behind for the mode's final. */
+/*
+ * The receiver of the blocks. `reserve` is the number of bytes, at most one block, that must stay
+ * in the backlog for the mode's final.
+ */
 struct lea_block_sink {
     lea_block_consumer *consume;
     void *mode;
@@ -22,8 +25,9 @@ struct lea_block_sink {
 };
 
 /*
- * Gives the sink as many blocks of the backlog and `in` as its reserve allows, and keeps the rest.
- * `out` has room for `capacity` bytes, and may overlap `in` in any way. A failure changes nothing.
+ * Passes whole blocks from the backlog and then from `in` to `sink`, and buffers the rest, which
+ * includes the sink's reserve. `out` has room for `capacity` bytes, and may overlap `in` in any
+ * way. A failure changes nothing.
  */
 enum lea_status lea_backlog_feed(struct lea_backlog *backlog, const struct lea_block_sink *sink,
                                  uint8_t *out, size_t *written, size_t capacity, const uint8_t *in,

@@ -18,8 +18,8 @@
 typedef uint32_t lea_message_set;
 
 /*
- * A piece of each of `count` messages. A pointer may be NULL where its size or capacity is 0. A
- * message's output may overlap its own input in any way, and nothing of another's.
+ * The next piece of each of `count` messages. A buffer may be NULL if its size or capacity is 0. A
+ * message's output may overlap its own input in any way, but no buffer of another message.
  */
 struct lea_pieces {
     size_t count;
@@ -32,10 +32,12 @@ struct lea_pieces {
 
 #define LEA_POOL_SIZE (LEA_WHOLE_PASSES_BLOCKS * LEA_BLOCK_SIZE)
 
-/* From this size, a message is quicker in its mode's own kernel than through the pool. */
+/* A message of at least this many bytes is faster in its mode's own kernel than in the pool. */
 #define LEA_UNPOOLED_SIZE (32 * LEA_BLOCK_SIZE)
 
-/* Whole blocks in place, through whichever kernel is quicker for so many. */
+/*
+ * Encrypts or decrypts `size` bytes of whole blocks in place, with the faster kernel for that size.
+ */
 static inline void lea_crypt_pool(const struct lea_backend *backend, const struct lea_key *key,
                                   bool encrypting, uint8_t *pool, size_t size)
 {

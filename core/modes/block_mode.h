@@ -16,25 +16,28 @@ struct lea_block_mode {
     bool encrypting;
 };
 
-/* The key serves both directions. */
+/* Sets the key, for both encryption and decryption. */
 void lea_block_mode_set_key(struct lea_block_mode *mode, const struct lea_backend *backend,
                             const uint8_t *key, size_t size);
 
-/* Begins a message: CBC from `iv`, or ECB if that is NULL. */
+/* Begins a message: in CBC mode with `iv`, or in ECB mode if `iv` is NULL. */
 void lea_block_mode_start(struct lea_block_mode *mode, bool encrypting, const uint8_t *iv);
 
-/* Below, `capacity` is the room at `out`, which may overlap `in`. A failure changes nothing. */
+/*
+ * In the functions below, `out` has room for `capacity` bytes and may overlap `in`. A failure
+ * changes nothing.
+ */
 
-/* Takes any piece of the message. Padded decryption holds the last block back for the final. */
+/* Processes the next `size` bytes. Decryption with padding keeps the last block for the final. */
 enum lea_status lea_block_mode_update(struct lea_block_mode *mode, bool padded, uint8_t *out,
                                       size_t *written, size_t capacity, const uint8_t *in,
                                       size_t size);
 
-/* Writes at most one block. */
+/* Ends the message, adding or removing any padding. Writes at most one block. */
 enum lea_status lea_block_mode_final(struct lea_block_mode *mode, bool padded, uint8_t *out,
                                      size_t *written, size_t capacity);
 
-/* Whole blocks in, as many out: no padding, and the backlog is left as it is. */
+/* Encrypts or decrypts `size` bytes of whole blocks, without padding or using the backlog. */
 enum lea_status lea_block_mode_crypt(struct lea_block_mode *mode, uint8_t *out, const uint8_t *in,
                                      size_t size);
 

@@ -24,7 +24,7 @@ static inline size_t lea_round_up_to_blocks(size_t size)
     return lea_round_down_to_blocks(size + LEA_BLOCK_SIZE - 1);
 }
 
-/* How much of `total` bytes can be processed now, if at least `reserve` must stay behind. */
+/* Returns how many of `total` bytes can be processed as whole blocks, keeping `reserve` back. */
 static inline size_t lea_ready_size(size_t total, size_t reserve)
 {
     return lea_round_down_to_blocks(total - lea_min(total, reserve));
@@ -35,7 +35,10 @@ static inline bool lea_overlap(const uint8_t *a, size_t a_size, const uint8_t *b
     return (uintptr_t)b - (uintptr_t)a < a_size || (uintptr_t)a - (uintptr_t)b < b_size;
 }
 
-/* The input as a kernel can take it: if it partly overlaps the output, it is moved there. */
+/*
+ * Returns a pointer to the input that a kernel can use. If `in` partly overlaps `out`, moves the
+ * input to `out` and returns `out`. Otherwise returns `in`.
+ */
 static inline const uint8_t *lea_resolve_overlap(uint8_t *out, const uint8_t *in, size_t size)
 {
     if (out != in && lea_overlap(out, size, in, size))
@@ -43,7 +46,7 @@ static inline const uint8_t *lea_resolve_overlap(uint8_t *out, const uint8_t *in
     return in;
 }
 
-/* memcpy for a few whole blocks. The empty assembly keeps the compiler from making it a call. */
+/* Copies a few whole blocks. The empty assembly stops the compiler from calling memcpy(). */
 static inline void lea_copy_blocks(uint8_t *out, const uint8_t *in, size_t size)
 {
     for (size_t at = 0; at < size; at += LEA_BLOCK_SIZE) {
@@ -53,18 +56,19 @@ static inline void lea_copy_blocks(uint8_t *out, const uint8_t *in, size_t size)
 }
 
 /*
- * With as few registers as a 32-bit processor has, inlined code leaves keystream in some that the
- * next call saves on the stack. A function of its own restores those, and can clear the rest.
+ * Prevents inlining on 32-bit processors. They have so few registers that inlined code leaves
+ * keystream in callee-saved ones, which the next call pushes to the stack. A separate function
+ * restores those registers on return, and can clear the others.
  */
 #if LEA_32_BIT
-#define LEA_APART_IF_32_BIT __attribute__((noinline, unused))
+#define LEA_NOINLINE_IF_32_BIT __attribute__((noinline, unused))
 #else
-#define LEA_APART_IF_32_BIT inline
+#define LEA_NOINLINE_IF_32_BIT inline
 #endif
 
 /* out = a ^ b. `out` may be either input. */
-static LEA_APART_IF_32_BIT void lea_xor_bytes(uint8_t *out, const uint8_t *a, const uint8_t *b,
-                                              size_t size)
+static LEA_NOINLINE_IF_32_BIT void lea_xor_bytes(uint8_t *out, const uint8_t *a, const uint8_t *b,
+                                                 size_t size)
 {
     size_t i = 0;
 

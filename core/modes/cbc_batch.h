@@ -1,4 +1,4 @@
-/* CBC on many messages. Each goes as it would through block_mode.h. */
+/* CBC on many messages at once. Each gets the same result as from block_mode.h. */
 #ifndef LEA_CBC_BATCH_H
 #define LEA_CBC_BATCH_H
 
@@ -13,16 +13,22 @@ struct lea_cbc_batch {
     } messages[LEA_BATCH_MAX_MESSAGES];
 };
 
+/* Begins `count` messages, each with its own IV. */
 void lea_cbc_batch_start(struct lea_cbc_batch *batch, const uint8_t *const *ivs, size_t count);
 
-/* Below, `mode` gives the key and the direction. Too little room changes nothing. */
+/*
+ * In the functions below, `mode` supplies the key and the direction. If an output is too small,
+ * they fail and change nothing.
+ */
 
+/* Processes the next piece of each message. */
 enum lea_status lea_cbc_batch_update(struct lea_cbc_batch *batch, const struct lea_block_mode *mode,
                                      bool padded, const struct lea_pieces *pieces);
 
 /*
- * `pieces` has no input. A message that can't end joins `failed`, the first of them gives the
- * result, and the others are written all the same.
+ * Ends the messages. `pieces` has no input. Adds each message with a wrong length or padding to
+ * `*failed`, and returns the status of the first such message. The other messages are still
+ * written.
  */
 enum lea_status lea_cbc_batch_final(struct lea_cbc_batch *batch, const struct lea_block_mode *mode,
                                     bool padded, const struct lea_pieces *pieces,

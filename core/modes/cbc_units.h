@@ -5,8 +5,8 @@
 #include "modes/block_mode.h"
 
 /*
- * `mode` gives the key and the direction. `unit_size` is one or more whole blocks, and `ivs` has a
- * block for each of the `units`. `out` may overlap `in`.
+ * Encrypts or decrypts `units` data units of `unit_size` bytes, a non-zero multiple of 16. `mode`
+ * supplies the key and the direction, and `ivs` one IV for each unit. `out` may overlap `in`.
  */
 void lea_cbc_crypt_units(const struct lea_block_mode *mode, const uint8_t *ivs, size_t unit_size,
                          uint8_t *out, const uint8_t *in, size_t units);

@@ -19,7 +19,10 @@ static inline void lea_decrement(uint8_t *number, size_t size)
         size--;
 }
 
-/* At least one block. The kernel counts in 32 bits, so it is stopped wherever those carry. */
+/*
+ * Encrypts or decrypts `blocks` blocks, at least one, with a 128-bit counter. The `ctr32` kernel
+ * increments only 32 bits, so the work is split wherever those bits carry.
+ */
 static inline void lea_ctr128(const struct lea_backend *backend, const struct lea_key *key,
                               uint8_t *out, const uint8_t *in, size_t blocks,
                               uint8_t counter[LEA_BLOCK_SIZE])

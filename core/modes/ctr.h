@@ -6,22 +6,25 @@
 
 struct lea_ctr {
     struct lea_key key;
-    uint8_t counter[LEA_BLOCK_SIZE];   /* of the first block that hasn't been begun */
-    uint8_t keystream[LEA_BLOCK_SIZE]; /* of the block before it, while `offset` isn't 0 */
-    size_t offset;                     /* how far the text reaches into that block */
+    uint8_t counter[LEA_BLOCK_SIZE];   /* for the next block of keystream */
+    uint8_t keystream[LEA_BLOCK_SIZE]; /* the current block, if `offset` isn't 0 */
+    size_t offset;                     /* how many bytes of `keystream` are used */
     const struct lea_backend *backend;
 };
 
 void lea_ctr_set_key(struct lea_ctr *ctr, const struct lea_backend *backend, const uint8_t *key,
                      size_t size);
 
-/* Drops any partial block, and goes on from `counter`, or from the next block if that is NULL. */
+/*
+ * Discards any unused keystream, and sets the counter. If `counter` is NULL, continues with the
+ * next block.
+ */
 void lea_ctr_start(struct lea_ctr *ctr, const uint8_t *counter);
 
-/* Goes on as if `offset` bytes (under 16) of the block before the counter had been used. */
+/* Resumes at byte `offset`, below 16, of the block that comes before the counter. */
 void lea_ctr_resume(struct lea_ctr *ctr, size_t offset);
 
-/* Encrypts or decrypts any piece of the message. `out` may overlap `in`. */
+/* Encrypts or decrypts the next `size` bytes of the message. `out` may overlap `in`. */
 void lea_ctr_crypt(struct lea_ctr *ctr, uint8_t *out, const uint8_t *in, size_t size);
 
 #endif

@@ -8,14 +8,15 @@
 
 struct lea_ctr_batch {
     struct lea_ctr_message {
-        uint8_t counter[LEA_BLOCK_SIZE];   /* of the first block that hasn't been begun */
-        uint8_t keystream[LEA_BLOCK_SIZE]; /* of the block before it, while `offset` isn't 0 */
-        size_t offset;                     /* how far the text reaches into that block */
+        uint8_t counter[LEA_BLOCK_SIZE];   /* for the next block of keystream */
+        uint8_t keystream[LEA_BLOCK_SIZE]; /* the current block, if `offset` isn't 0 */
+        size_t offset;                     /* how many bytes of `keystream` are used */
     } messages[LEA_BATCH_MAX_MESSAGES];
-    bool carries; /* out of the last four bytes. GCM's counters don't, and may be secret. */
+    /* Whether counters carry out of their last four bytes. GCM's don't, and may be secret. */
+    bool carries;
 };
 
-/* For CTR itself. */
+/* Begins `count` messages in CTR mode. GCM sets up its counters itself. */
 static inline void lea_ctr_batch_start(struct lea_ctr_batch *batch, const uint8_t *const *counters,
                                        size_t count)
 {
@@ -27,8 +28,9 @@ static inline void lea_ctr_batch_start(struct lea_ctr_batch *batch, const uint8_
 }
 
 /*
- * Each output has room for its input. `extra` is up to a block for each message, which is encrypted
- * in place as in ECB, and shares the text's passes.
+ * Encrypts or decrypts the next piece of each message. Each output must have room for its input.
+ * Also encrypts `extra` in place in ECB mode, in the same kernel calls as the text. `extra` holds
+ * at most one block for each message.
  */
 void lea_ctr_batch_crypt(struct lea_ctr_batch *batch, const struct lea_backend *backend,
                          const struct lea_key *key, const struct lea_pieces *pieces, uint8_t *extra,

@@ -11,7 +11,10 @@ enum lea_cts_variant {
     LEA_CTS_CS3, /* always */
 };
 
-/* A whole message of at least one block, through a started CBC. `out` may overlap `in`. */
+/*
+ * Encrypts or decrypts a whole message of at least one block. Call lea_block_mode_start() on `cbc`
+ * first. `out` may overlap `in`.
+ */
 enum lea_status lea_cts_crypt(struct lea_block_mode *cbc, enum lea_cts_variant variant,
                               uint8_t *out, const uint8_t *in, size_t size);
 

@@ -6,19 +6,21 @@
 
 #include "cipher/kernels.h"
 
-/* `block` and `offset` mean what OpenSSL's `updated-iv` and `num` do, and are the whole state. */
+/*
+ * `block` and `offset` are OpenSSL's `updated-iv` and `num`. No other field changes with the text.
+ */
 struct lea_feedback {
     struct lea_key key;
     /*
-     * The cipher's next input. Within a block of CFB or OFB, it is that block's keystream, of which
-     * CFB has replaced the first `offset` bytes with ciphertext.
+     * Between blocks, the cipher's next input. Partway through a block of CFB or OFB, that block's
+     * keystream. CFB replaces the first `offset` bytes of the keystream with ciphertext.
      */
     uint8_t block[LEA_BLOCK_SIZE];
     size_t offset; /* below 16 */
     const struct lea_backend *backend;
 };
 
-/* These take any piece of the message. `out` may overlap `in`. */
+/* Each encrypts or decrypts the next `size` bytes of the message. `out` may overlap `in`. */
 void lea_cfb_crypt(struct lea_feedback *mode, bool encrypting, uint8_t *out, const uint8_t *in,
                    size_t size);
 void lea_cfb8_crypt(struct lea_feedback *mode, bool encrypting, uint8_t *out, const uint8_t *in,

@@ -1,4 +1,7 @@
-/* GCM (SP 800-38D). A message is a start, any AAD, any text, and then a tag made or verified. */
+/*
+ * GCM (SP 800-38D). For each message: start, add any AAD, process any text, and then make or verify
+ * the tag.
+ */
 #ifndef LEA_GCM_H
 #define LEA_GCM_H
 
@@ -13,8 +16,8 @@
 #define LEA_GCM_MAX_TEXT_SIZE ((UINT64_C(1) << 36) - 32)
 
 /*
- * A kernel takes about as long for one block as for a vector of them. So a short message gets its
- * tag's mask and all its keystream from one call.
+ * The size of the keystream buffer. A kernel takes about as long for one block as for a full
+ * vector, so one call makes both the tag's mask and all the keystream of a short message.
  */
 #define LEA_GCM_KEYSTREAM_SIZE (48 * LEA_BLOCK_SIZE)
 
@@ -37,8 +40,8 @@ void lea_gcm_set_key(struct lea_gcm *gcm, const struct lea_backend *backend,
                      const struct lea_ghash *ghash, const uint8_t *key, size_t size);
 
 /*
- * The first counter block for an IV of an unusual size. It comes from the hash key, so it is
- * secret: nothing may branch on it.
+ * Computes the first counter block for an IV that is not 12 bytes long. The result depends on the
+ * hash key, so it is secret: never branch on it.
  */
 void lea_gcm_hash_iv(const struct lea_hasher *hasher, struct lea_hash *scratch,
                      uint8_t counter[LEA_BLOCK_SIZE], const uint8_t *iv, size_t size);
@@ -46,12 +49,15 @@ void lea_gcm_hash_iv(const struct lea_hasher *hasher, struct lea_hash *scratch,
 /* Begins a message. The IV has at least one byte. */
 void lea_gcm_start(struct lea_gcm *gcm, const uint8_t *iv, size_t size);
 
-/* These two take pieces of any size, and change nothing if they fail. `out` may overlap `in`. */
+/*
+ * Add the next `size` bytes of AAD, or encrypt or decrypt the next `size` bytes of text. A failure
+ * changes nothing. `out` may overlap `in`.
+ */
 enum lea_status lea_gcm_add_aad(struct lea_gcm *gcm, const uint8_t *aad, size_t size);
 enum lea_status lea_gcm_crypt(struct lea_gcm *gcm, bool encrypting, uint8_t *out, const uint8_t *in,
                               size_t size);
 
-/* Either of these ends the message. A tag to verify may be cut to its first 1 to 16 bytes. */
+/* Each ends the message. lea_gcm_verify_tag() compares the first `size` bytes, from 1 to 16. */
 void lea_gcm_make_tag(struct lea_gcm *gcm, uint8_t tag[LEA_GCM_TAG_SIZE]);
 enum lea_status lea_gcm_verify_tag(struct lea_gcm *gcm, const uint8_t *tag, size_t size);
 

@@ -3,7 +3,7 @@
 #include "cipher/constant_time.h"
 
 /* A counter that was hashed from an IV is secret. */
-static LEA_APART_IF_32_BIT void count_on(uint8_t *next, const uint8_t *counter)
+static LEA_NOINLINE_IF_32_BIT void count_on(uint8_t *next, const uint8_t *counter)
 {
     memcpy(next, counter, LEA_COUNT_OFFSET);
     lea_store_be32(next + LEA_COUNT_OFFSET, lea_load_be32(counter + LEA_COUNT_OFFSET) + 1);

@@ -1,6 +1,6 @@
 /*
- * The GHASH of one message. A kernel takes about as long for one block as for a vector of them, so
- * a short message is queued, with its AAD and its lengths, and hashed by one call.
+ * The GHASH of one message. A kernel takes about as long for one block as for a full vector. So a
+ * short message's AAD, text and lengths are queued, and then hashed in one call.
  */
 #ifndef LEA_GCM_HASH_H
 #define LEA_GCM_HASH_H
@@ -44,7 +44,7 @@ static inline void lea_hash_enqueue(struct lea_hash *hash, const uint8_t *bytes,
     hash->queued += size;
 }
 
-/* Adds bytes to the input. Those that don't fit in the queue are hashed where they lie. */
+/* Adds `bytes` to the hash. If they don't fit in the queue, whole blocks are hashed directly. */
 static inline void lea_hash_absorb(struct lea_hash *hash, const struct lea_hasher *hasher,
                                    const uint8_t *bytes, size_t size)
 {
@@ -61,13 +61,17 @@ static inline void lea_hash_absorb(struct lea_hash *hash, const struct lea_hashe
     lea_hash_enqueue(hash, bytes, size);
 }
 
+/* Pads the queue with zeros to a whole number of blocks. */
 static inline void lea_hash_pad(struct lea_hash *hash)
 {
     memset(hash->queue + hash->queued, 0, LEA_BLOCK_SIZE);
     hash->queued = lea_round_up_to_blocks(hash->queued);
 }
 
-/* Ends the input with two lengths, given in bytes. A flush then leaves the result in `digest`. */
+/*
+ * Pads the input and appends GCM's block of two lengths. The sizes are in bytes. Call
+ * lea_hash_flush() next, to get the result in `digest`.
+ */
 static inline void lea_hash_end(struct lea_hash *hash, uint64_t first_size, uint64_t second_size)
 {
     lea_hash_pad(hash);

@@ -17,13 +17,19 @@ struct lea_gcm_stream {
 void lea_gcm_stream_start(struct lea_gcm_stream *stream, bool encrypting,
                           const uint8_t iv[LEA_GCM_USUAL_IV_SIZE]);
 
-/* Below, `capacity` is the room at `out`, which may overlap `in`. */
+/* In the functions below, `out` has room for `capacity` bytes and may overlap `in`. */
 
-/* Takes any piece. Decryption holds back what may be the tag, and up to 15 bytes before that. */
+/*
+ * Processes the next `size` bytes. Decryption buffers the last 16 bytes, which may be the tag, and
+ * up to 15 bytes before them.
+ */
 enum lea_status lea_gcm_stream_update(struct lea_gcm_stream *stream, uint8_t *out, size_t *written,
                                       size_t capacity, const uint8_t *in, size_t size);
 
-/* Writes the tag, or checks it and writes the last bytes. Only too little room leaves it open. */
+/*
+ * Ends the stream. Encryption writes the tag. Decryption verifies the tag and writes the last bytes
+ * of text. The stream stays open only if the result is LEA_OUTPUT_TOO_SMALL.
+ */
 enum lea_status lea_gcm_stream_final(struct lea_gcm_stream *stream, uint8_t *out, size_t *written,
                                      size_t capacity);
 

@@ -5,7 +5,7 @@
 #include "cipher/constant_time.h"
 #include "cipher/key.h"
 
-/* The length of the padding, 1 to 16, or 0 if it is malformed. Nothing else is revealed. */
+/* Returns the padding's length, 1 to 16 bytes, or 0 if it is malformed. Reveals nothing else. */
 static inline size_t lea_measure_padding(const uint8_t block[LEA_BLOCK_SIZE])
 {
     const uint32_t claimed = block[LEA_BLOCK_SIZE - 1];

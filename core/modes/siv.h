@@ -1,4 +1,4 @@
-/* SIV (RFC 5297). A message is a start, any pieces of AAD, and then all its text in one call. */
+/* SIV (RFC 5297). For each message: start, add any AAD, and pass all the text in one call. */
 #ifndef LEA_SIV_H
 #define LEA_SIV_H
 
@@ -15,23 +15,29 @@ struct lea_siv {
     struct lea_key mac_key;
     struct lea_key ctr_key;
     uint8_t whole_mask[LEA_BLOCK_SIZE];  /* CMAC's K1, for a last block that is whole */
-    uint8_t padded_mask[LEA_BLOCK_SIZE]; /* and K2 */
+    uint8_t padded_mask[LEA_BLOCK_SIZE]; /* CMAC's K2, for a last block that is padded */
     uint8_t first_sum[LEA_BLOCK_SIZE];   /* S2V's D, before any AAD */
     uint8_t sum[LEA_BLOCK_SIZE];
     size_t aad_pieces;
     const struct lea_backend *backend;
 };
 
-/* `key` is the MAC's key and then CTR's, `size` bytes in all. */
+/* Sets both keys. `key` is the MAC key followed by the CTR key, `size` bytes in all. */
 void lea_siv_set_key(struct lea_siv *siv, const struct lea_backend *backend, const uint8_t *key,
                      size_t size);
 
 void lea_siv_start(struct lea_siv *siv);
 
-/* Each call is a string of its own to S2V, even an empty one. A nonce is the last of them. */
+/*
+ * Authenticates `aad` as a separate component (an S2V string), even if it is empty. Pass a nonce as
+ * the last component.
+ */
 enum lea_status lea_siv_add_aad(struct lea_siv *siv, const uint8_t *aad, size_t size);
 
-/* `out` may overlap `in`, but not `tag`. Text that isn't authentic is replaced by zeros. */
+/*
+ * Encrypt or decrypt the whole text. `out` may overlap `in`, but not `tag`. If the tag is wrong,
+ * lea_siv_open() zeroes the output and returns LEA_TAG_MISMATCH.
+ */
 enum lea_status lea_siv_seal(const struct lea_siv *siv, uint8_t *out, const uint8_t *in,
                              size_t size, uint8_t tag[LEA_SIV_TAG_SIZE]);
 enum lea_status lea_siv_open(const struct lea_siv *siv, uint8_t *out, const uint8_t *in,

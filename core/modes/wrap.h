@@ -16,13 +16,17 @@ struct lea_wrap {
     bool pads;
 };
 
-/* How much wrapping or unwrapping that many bytes writes, or 0 if it takes no such input. */
+/*
+ * Returns the output size in bytes for wrapping or unwrapping `size` bytes, or 0 if `size` is not a
+ * valid input length.
+ */
 size_t lea_wrap_output_size(bool pads, bool wrapping, size_t size);
 
 /*
- * `size` is one that lea_wrap_output_size takes, and `out` has that room. It may overlap `in`.
- * `check` is the integrity check value, of 8 bytes or of 4 with padding, or NULL for the
- * standard's. A key that isn't authentic is replaced by zeros.
+ * Wrap or unwrap a key. lea_wrap_output_size() must accept `size`, and `out` must have room for the
+ * size that it returns. `out` may overlap `in`. `check` is the integrity check value (8 bytes for
+ * KW, 4 for KWP), or NULL for the standard value. If the check fails, lea_unwrap_key() zeroes the
+ * output and returns LEA_UNWRAP_FAILED.
  */
 void lea_wrap_key(const struct lea_wrap *wrap, const uint8_t *check, uint8_t *out,
                   const uint8_t *in, size_t size);

@@ -17,30 +17,39 @@ struct lea_xts {
     const struct lea_backend *backend;
 };
 
-/* Whether a key may encrypt. Any key may decrypt, so that data written elsewhere can be read. */
+/*
+ * Returns LEA_OK if `key` may be used to encrypt. Any key may decrypt, so that data from other
+ * implementations can be read.
+ */
 enum lea_status lea_xts_check_key(const uint8_t *key, size_t size);
 
-/* `key` is the data key and then the tweak key, `size` bytes in all. It serves both directions. */
+/*
+ * Sets the keys for both directions. `key` is the data key followed by the tweak key, `size` bytes
+ * in all.
+ */
 void lea_xts_set_key(struct lea_xts *xts, const struct lea_backend *backend, const uint8_t *key,
                      size_t size);
 
-/* One whole data unit, of 16 bytes to 16 MiB. `out` may overlap `in`. */
+/* Encrypts or decrypts one whole data unit, of 16 bytes to 16 MiB. `out` may overlap `in`. */
 enum lea_status lea_xts_crypt_unit(const struct lea_xts *xts, bool encrypting,
                                    const uint8_t iv[LEA_BLOCK_SIZE], uint8_t *out,
                                    const uint8_t *in, size_t size);
 
-/* Whether lea_xts_crypt_units takes units of this size. */
+/* Returns whether lea_xts_crypt_units() accepts data units of `size` bytes. */
 static inline bool lea_xts_is_unit_size(size_t size)
 {
     return size != 0 && size % LEA_BLOCK_SIZE == 0 && size <= LEA_XTS_MAX_UNIT_SIZE;
 }
 
-/* One or more whole units, unit i under the tweak `iv` + i. `out` may overlap `in`. */
+/*
+ * Encrypts or decrypts one or more whole data units. Unit i uses the tweak `iv` + i. `out` may
+ * overlap `in`.
+ */
 enum lea_status lea_xts_crypt_units(const struct lea_xts *xts, bool encrypting,
                                     const uint8_t iv[LEA_BLOCK_SIZE], size_t unit_size,
                                     uint8_t *out, const uint8_t *in, size_t size);
 
-/* Adds to an IV, as to a little-endian number of 128 bits. `sum` may be `iv`. */
+/* Sets `sum` to `iv` + `units`, as 128-bit little-endian numbers. `sum` may be `iv`. */
 static inline void lea_xts_add_to_iv(uint8_t sum[LEA_BLOCK_SIZE], const uint8_t iv[LEA_BLOCK_SIZE],
                                      uint64_t units)
 {
@@ -51,8 +60,9 @@ static inline void lea_xts_add_to_iv(uint8_t sum[LEA_BLOCK_SIZE], const uint8_t 
 }
 
 /*
- * Part of a unit, from the encrypted `tweak`, which it advances. `size` is at least 16, and if it
- * isn't whole blocks the unit ends here. `out` either equals `in` or doesn't overlap it.
+ * Encrypts or decrypts part of a data unit, and advances `tweak`, which is already encrypted.
+ * `size` is at least 16 bytes. If `size` is not a multiple of 16, this part ends the unit. `out`
+ * either equals `in` or doesn't overlap it.
  */
 void lea_xts_crypt_part(const struct lea_xts *xts, bool encrypting, uint8_t tweak[LEA_BLOCK_SIZE],
                         uint8_t *out, const uint8_t *in, size_t size);

@@ -8,8 +8,9 @@
 #include "cipher/kernels.h"
 
 /*
- * From the encrypted `tweak`, which is spent. `size` is over 16, and no multiple of it. `out`
- * either equals `in` or doesn't overlap it.
+ * Encrypts or decrypts the end of a data unit, with ciphertext stealing. `tweak` is already
+ * encrypted, and can't be used again afterwards. `size` is more than 16 bytes, and not a multiple
+ * of 16. `out` either equals `in` or doesn't overlap it.
  */
 void lea_xts_crypt_and_steal(const struct lea_backend *backend, const struct lea_key *key,
                              bool encrypting, uint8_t tweak[LEA_BLOCK_SIZE], uint8_t *out,

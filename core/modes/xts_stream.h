@@ -25,22 +25,25 @@ struct lea_xts_stream {
 };
 
 /*
- * As lea_xts_check_key, but a second half of zeros is refused too: that is what `openssl enc`
- * makes of a key with half the digits.
+ * Like lea_xts_check_key(), but also refuses a key whose second half is zeros. `openssl enc` makes
+ * such a key when it is given only half the digits.
  */
 enum lea_status lea_xts_stream_check_key(const uint8_t *key, size_t size);
 
 void lea_xts_stream_start(struct lea_xts_stream *stream, bool encrypting,
                           const uint8_t iv[LEA_BLOCK_SIZE]);
 
-/* Below, `capacity` is the room at `out`, which may overlap `in`. A failure changes nothing. */
+/*
+ * In the functions below, `out` has room for `capacity` bytes and may overlap `in`. A failure
+ * changes nothing.
+ */
 
-/* Takes any piece of the stream. The last 16 to 31 bytes are held back, to steal from. */
+/* Processes the next `size` bytes. Buffers the last 16 to 31 bytes, for ciphertext stealing. */
 enum lea_status lea_xts_stream_update(struct lea_xts_stream *stream, const struct lea_xts *xts,
                                       uint8_t *out, size_t *written, size_t capacity,
                                       const uint8_t *in, size_t size);
 
-/* Writes what was held back, and ends the stream. */
+/* Processes and writes the buffered bytes, and ends the stream. */
 enum lea_status lea_xts_stream_final(struct lea_xts_stream *stream, const struct lea_xts *xts,
                                      uint8_t *out, size_t *written, size_t capacity);
 

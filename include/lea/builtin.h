@@ -15,7 +15,10 @@
 extern "C" {
 #endif
 
-/* Unlike the module, it never looks at the program's name or command line. */
+/*
+ * The entry point of the static provider. Unlike lea.so, the static provider never looks at the
+ * program's name or command line.
+ */
 OSSL_provider_init_fn lea_provider_init;
 
 #ifdef __cplusplus

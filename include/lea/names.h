@@ -7,16 +7,16 @@
 #ifndef LEA_NAMES_H
 #define LEA_NAMES_H
 
-/* For OSSL_PROVIDER_load. */
+/* The provider's name, for OSSL_PROVIDER_load(). */
 #define LEA_PROVIDER_NAME "lea"
 
-/* The property of every algorithm here, and so a query for EVP_CIPHER_fetch. */
+/* The property that all our algorithms have. Use it as the query of EVP_CIPHER_fetch(). */
 #define LEA_PROVIDER_PROPERTY "provider=lea"
 
 /*
- * LEA has no published OIDs, so these are this provider's own, under the arc of the UUID
- * 12ba1966-a2c0-42bb-b0a3-ef1b6398123a. Stored files hold them, so they never change. OpenSSL
- * truncates an OID of more than 49 characters.
+ * We found no published OIDs for LEA, so these are the provider's own, under the arc of the UUID
+ * 12ba1966-a2c0-42bb-b0a3-ef1b6398123a. They never change, because stored files contain them. The
+ * suffixes are short because OpenSSL truncates an OID of more than 49 characters.
  */
 #define LEA_OID_ARC "2.25.24892386331697631884779433613067817530"
 #define LEA_OID_128_CBC LEA_OID_ARC ".1"
@@ -27,41 +27,49 @@
 #define LEA_OID_256_GCM LEA_OID_ARC ".6"
 
 /*
- * In the provider's section of a config file, "yes", "no" or "all": whether EVP_get_cipherbyname,
- * CMS and the key formats are to know the ciphers. "yes" leaves out SIV and, outside the `openssl`
- * program, GCM-STREAM and WRAP-PAD. For OSSL_PROVIDER_get_params, a UTF-8 pointer: "on", "off",
- * "pending", or "off: " or "incomplete: " and the reason.
+ * Controls whether EVP_get_cipherbyname(), CMS and the key formats can find the ciphers.
+ *
+ * Set it to "yes", "no" or "all" in the provider's section of a config file. "yes" leaves out SIV.
+ * Outside the `openssl` program, "yes" also leaves out GCM-STREAM and WRAP-PAD.
+ *
+ * OSSL_PROVIDER_get_params() returns the state as a UTF-8 pointer: "on", "off", "pending", "off:
+ * REASON" or "incomplete: REASON".
  */
 #define LEA_PROV_PARAM_LEGACY_NAMES "legacy-names"
 
-/* The type of an EVP_SKEY (OpenSSL 3.5) for these ciphers, as for EVP_SKEY_import_raw_key. */
+/* The EVP_SKEY type (OpenSSL 3.5) of LEA keys, for calls such as EVP_SKEY_import_raw_key(). */
 #define LEA_SKEY_TYPE "LEA"
 
 /*
- * The shortest GCM tag that is made or accepted, in bytes: 1 to 16, and 12 by default. For a GCM
- * context it is a size_t. In the provider's section of a config file it sets the default, which
- * OSSL_PROVIDER_get_params reads.
+ * The length in bytes of the shortest GCM tag that the provider makes or accepts: 1 to 16, and 12
+ * by default. On a GCM context, the parameter is a size_t. In the provider's section of a config
+ * file, it sets the default for new contexts. OSSL_PROVIDER_get_params() returns that default.
  */
 #define LEA_CIPHER_PARAM_MIN_TAG_LENGTH "min-tag-length"
 #define LEA_PROV_PARAM_MIN_TAG_LENGTH "min-tag-length"
 
-/* Read only, an unsigned integer: 1 if GCM drew its IV at random. OpenSSL 3.0 lacks the name. */
+/*
+ * A read-only unsigned integer: 1 if GCM generated its IV at random. OpenSSL 3.0's headers do not
+ * define this name.
+ */
 #define LEA_CIPHER_PARAM_IV_GENERATED "iv-generated"
 
 /*
- * For LEA-n-XTS, a size_t: a multiple of 16, up to 16 MiB. While it is set, an update takes one or
- * more whole data units of that size, unit i under the tweak IV + i (little-endian, 128 bits). As
- * ever in XTS, each update starts again from the IV. 0, the default, makes an update one unit.
+ * The size in bytes of a data unit, such as a disk sector: a size_t that is a multiple of 16, up to
+ * 16 MiB. While the size is not 0, each update takes one or more whole data units.
  *
- * For LEA-n-CBC, the same, but each unit is a message of its own, unpadded, under the next unused
- * IV of those below. 0 is ordinary CBC.
+ * In LEA-n-XTS, unit i uses the tweak IV + i (a 128-bit little-endian sum). As always in XTS, each
+ * update starts again from the IV. With the default of 0, each update is one data unit.
+ *
+ * In LEA-n-CBC, each unit is a separate message without padding, and uses the next unused IV from
+ * LEA_CIPHER_PARAM_DATA_UNIT_IVS. The default of 0 gives ordinary CBC.
  */
 #define LEA_CIPHER_PARAM_DATA_UNIT_SIZE "data-unit-size"
 
 /*
- * For LEA-n-CBC, write only, an octet string: the IVs of the next data units, 16 bytes each. They
- * are copied. An init goes back to the first of them, except that an encrypting init with an IV
- * drops them if any has been used.
+ * A write-only octet string for LEA-n-CBC: the IVs of the next data units, 16 bytes each. The
+ * context copies the list, and an init goes back to the list's first IV. One exception: an init for
+ * encryption that passes an IV discards the list if any IV in the list has been used.
  */
 #define LEA_CIPHER_PARAM_DATA_UNIT_IVS "data-unit-ivs"
 #define LEA_MAX_DATA_UNIT_IVS 65536
@@ -70,8 +78,9 @@
 #define LEA_CIPHER_PARAM_PIPELINE_TAG "pipeline-tag"
 
 /*
- * For a batch, read only, an unsigned integer. Bit i is set unless EVP_CipherPipelineFinal has
- * accepted message i. After that call fails, it shows which have a wrong tag, padding or length.
+ * A read-only unsigned integer for a batch. Bit i stays set until EVP_CipherPipelineFinal() accepts
+ * message i. So if that call fails, the set bits are the messages with a wrong tag, padding or
+ * length.
  */
 #define LEA_CIPHER_PARAM_PIPELINE_FAILURES "pipeline-failures"
 

@@ -1,6 +1,7 @@
 /*
- * The reason codes that the LEA provider puts on OpenSSL's error queue, for ERR_GET_REASON, under
- * the library name "lea". They keep their numbers from release to release.
+ * The reason codes that the LEA provider puts on OpenSSL's error queue, under the library name
+ * "lea". Compare them with the result of ERR_GET_REASON(). The numbers are the same in every
+ * release.
  */
 #ifndef LEA_REASONS_H
 #define LEA_REASONS_H

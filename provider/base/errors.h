@@ -8,26 +8,36 @@
 #include "lea/reasons.h"
 #include "modes/status.h"
 
-/* The text of each reason, as OpenSSL wants it. */
+/* The message for each reason code, in the form that OpenSSL asks for. */
 extern const OSSL_ITEM lea_reasons[];
 
-/* Both queue an error and give 0, OpenSSL's word for failure. The second adds detail, as printf. */
+/*
+ * Both macros queue an error and evaluate to 0, which means failure to OpenSSL. LEA_FAIL_WITH adds
+ * details from a printf format and its arguments.
+ */
 #define LEA_FAIL(provider, reason) LEA_FAIL_WITH(provider, reason, NULL)
 #define LEA_FAIL_WITH(provider, reason, ...)                                                       \
     lea_raise(provider, __FILE__, __LINE__, __func__, reason, __VA_ARGS__)
 
-/* OpenSSL does the formatting, and knows %zu. To MinGW's GCC, "printf" is one that doesn't. */
+/*
+ * OpenSSL formats the details, and supports %zu. In MinGW's GCC, the "printf" format check rejects
+ * %zu, and "gnu_printf" accepts it.
+ */
 #if defined(__MINGW32__) && !defined(__clang__)
 #define LEA_PRINTF gnu_printf
 #else
 #define LEA_PRINTF printf
 #endif
 
+/* Implements LEA_FAIL_WITH, and returns 0. `format` may be NULL. */
 __attribute__((cold, format(LEA_PRINTF, 6, 7))) int
 lea_raise(const struct lea_provider *provider, const char *file, int line, const char *function,
           enum lea_reason reason, const char *format, ...);
 
-/* Whatever would serve a caller asks this first. If it is false, the reason is on the queue. */
+/*
+ * Returns true if no self-test has failed. Otherwise queues an error and returns false. Call this
+ * before doing any work for an application.
+ */
 static inline bool lea_is_serving(const struct lea_provider *provider)
 {
     const char *test = lea_failed_test(provider);

@@ -23,10 +23,10 @@ static inline const OSSL_DISPATCH *lea_find_function(const OSSL_DISPATCH *table,
     return table;
 }
 
-/* Gives OpenSSL's function `name`, such as core_new_error, from a table of upcalls; or NULL. */
+/* Evaluates to the upcall `name`, such as core_new_error, or to NULL if `table` lacks it. */
 #define LEA_UPCALL(table, ID, name) OSSL_FUNC_##name(lea_find_function(table, OSSL_FUNC_##ID))
 
-/* All that the provider asks of libcrypto, which it doesn't link. */
+/* The functions of libcrypto that the provider calls. The provider doesn't link libcrypto. */
 struct lea_upcalls {
     OSSL_FUNC_core_get_params_fn *get_params;
     OSSL_FUNC_core_new_error_fn *new_error;
@@ -36,7 +36,7 @@ struct lea_upcalls {
     OSSL_FUNC_CRYPTO_free_fn *release;
 };
 
-/* Constant once loaded, but for the atomics, so threads share it without a lock. */
+/* Only the atomic fields change after loading, so threads share this without a lock. */
 struct lea_provider {
     const OSSL_CORE_HANDLE *handle;
     struct lea_upcalls core;
@@ -44,17 +44,22 @@ struct lea_provider {
     const struct lea_ghash *ghash;
     const OSSL_ALGORITHM *ciphers;
     const OSSL_ALGORITHM *key_managers;
-    _Atomic(const char *)
-        failed_test; /* NULL until a self-test fails, and then its name for good */
+    /* NULL, or the name of a self-test that failed. It is never cleared. */
+    _Atomic(const char *) failed_test;
     _Atomic(const char *) legacy_names; /* the value of LEA_PROV_PARAM_LEGACY_NAMES */
-    void (*before_query)(struct lea_provider *provider); /* or NULL */
-    size_t min_tag_size;                                 /* a new GCM context's */
-    bool is_openssl_speed;                               /* so nothing that is encrypted is kept */
-    /* NULL, or asked at each query for ciphers. True withholds them, with the reason queued. */
+    /* Called before each query for algorithms. May be NULL. */
+    void (*before_query)(struct lea_provider *provider);
+    size_t min_tag_size;   /* the default for new GCM contexts, in bytes */
+    bool is_openssl_speed; /* True in `openssl speed`, which discards all that it encrypts. */
+    /*
+     * Called at each query for ciphers. To withhold the ciphers, it queues the reason and returns
+     * true. May be NULL.
+     */
     bool (*refuse_ciphers)(const struct lea_provider *provider);
     char build_info[256];
 };
 
+/* Returns the name of the self-test that failed, or NULL if none has. */
 static inline const char *lea_failed_test(const struct lea_provider *provider)
 {
     return atomic_load_explicit(&provider->failed_test, memory_order_relaxed);

@@ -1,6 +1,7 @@
 /*
- * Reading and writing OSSL_PARAMs, which libcrypto would do if we linked it. This depends on
- * nothing else in the provider. A function returns false if the parameter's type or size is unfit.
+ * Reads and writes OSSL_PARAMs. libcrypto has such functions, but the provider doesn't link it.
+ * This file depends on nothing else in the provider. The readers and writers return false if the
+ * parameter has the wrong type or size.
  */
 #ifndef LEA_PARAM_ACCESS_H
 #define LEA_PARAM_ACCESS_H
@@ -17,24 +18,31 @@
 #define LEA_DESCRIBE_OCTETS(key) OSSL_PARAM_octet_string(key, NULL, 0)
 #define LEA_DESCRIBE_TEXT(key) OSSL_PARAM_DEFN(key, OSSL_PARAM_UTF8_PTR, NULL, 0)
 
-/* False at the end of an array, and for a NULL one. */
+/* Returns false if `param` is NULL or is the end marker of an array. */
 static inline bool lea_param_exists(const OSSL_PARAM *param)
 {
     return param != NULL && param->key != NULL;
 }
 
-/* Takes a signed or unsigned integer of any width, or a real, if its value is a size_t's. */
+/*
+ * Reads an integer (signed or unsigned, of any width) or a real number into `*value`. Returns false
+ * unless a size_t can hold the number exactly.
+ */
 bool lea_param_read_number(const OSSL_PARAM *param, size_t *value);
 
-/* The bytes of an octet string, `data_size` of them, or NULL if it isn't one or has no data. */
+/* Returns the `data_size` bytes of an octet string, or NULL for another type or for no data. */
 uint8_t *lea_param_octets(const OSSL_PARAM *param);
 
-/* Whether it is a UTF-8 string that equals `name`, which is in capitals, but for its case. */
+/*
+ * Returns whether `param` is a UTF-8 string equal to `name`, ignoring case. `name` must be in upper
+ * case.
+ */
 bool lea_param_is_name(const OSSL_PARAM *param, const char *name);
 
 /*
- * These set `return_size`, and take NULL data as a query for it. A parameter of a pointer type gets
- * the pointer itself, so what that points to must outlive the call.
+ * Each writes a value to `param` and sets its `return_size`. If `param->data` is NULL, only
+ * `return_size` is set. A parameter of a pointer type receives the pointer and not a copy, so
+ * `bytes` or `text` must stay valid after the call.
  */
 bool lea_param_write_number(OSSL_PARAM *param, size_t value);
 bool lea_param_write_octets(OSSL_PARAM *param, const uint8_t *bytes, size_t size);

@@ -1,4 +1,4 @@
-/* Random bytes, straight from the operating system: there is no state for a fork to duplicate. */
+/* Random bytes, straight from the operating system, so that fork() has no state to copy. */
 #ifndef LEA_RANDOM_H
 #define LEA_RANDOM_H
 
@@ -7,7 +7,7 @@
 
 #include "lea/reasons.h"
 
-/* `size` is at most 256. */
+/* Writes `size` random bytes, at most 256. Returns LEA_R_NONE or LEA_R_NO_RANDOMNESS. */
 enum lea_reason lea_random_bytes(uint8_t *out, size_t size);
 
 #endif

@@ -1,6 +1,7 @@
 /*
- * A family is a mode as OpenSSL sees it, at every key size. It gives what is particular to the
- * mode; dispatch.c and settings.c do the checks and the error reports that all modes share.
+ * A family is one mode as OpenSSL sees it, at all key sizes. A struct lea_family supplies what is
+ * particular to the mode. dispatch.c and settings.c do the checks and error reports that all modes
+ * share.
  */
 #ifndef LEA_FAMILY_H
 #define LEA_FAMILY_H
@@ -14,32 +15,37 @@
 
 #define LEA_CONTEXT_ALIGNMENT 64
 
-/* For a family to put after the structure of its contexts. */
+/* Checks the size of a family's context. Put it after the definition of `type`. */
 #define LEA_CHECK_CONTEXT(type)                                                                    \
     _Static_assert(sizeof(type) + LEA_CONTEXT_ALIGNMENT <= 4096, "a context stays under 4 KiB")
 
-/* A batch's messages last from a pipeline init with IVs to a final. An ordinary init ends it all.
+/*
+ * The state of a context's batch. A pipeline init with IVs opens the batch, and a pipeline final
+ * ends it. An ordinary init returns the context to LEA_NOT_BATCHING.
  */
 enum lea_batching {
     LEA_NOT_BATCHING,
     LEA_BATCH_LACKS_IVS,
     LEA_BATCH_IS_OPEN,
     LEA_BATCH_HAS_ENDED,
-    LEA_BATCH_IS_ABANDONED, /* another batch has been tried since the end, and has failed */
+    LEA_BATCH_IS_ABANDONED, /* the batch ended, and an attempt to start another failed */
 };
 
-/* The start of every family's context. What follows it starts as zeros, on a cache line. */
+/*
+ * The first member of every family's context. The members after it start on a cache line, and are
+ * zero in a new context.
+ */
 struct lea_context {
-    _Alignas(LEA_CONTEXT_ALIGNMENT) uint8_t iv[LEA_BLOCK_SIZE]; /* as given; zeros until then */
+    _Alignas(LEA_CONTEXT_ALIGNMENT) uint8_t iv[LEA_BLOCK_SIZE]; /* the caller's IV, or zeros */
     const struct lea_provider *provider;
     const struct lea_family *family;
     size_t iv_size;
     uint8_t key_size;
-    uint8_t misalignment; /* how far into its allocation this lies */
+    uint8_t misalignment; /* the context's offset in its allocation, in bytes */
     bool has_key;
     bool has_iv;
-    bool iv_was_used;    /* in either direction, since the caller gave it */
-    bool iv_was_rewound; /* after it was used, so it may only decrypt */
+    bool iv_was_used;    /* to encrypt or decrypt, since the caller set the IV */
+    bool iv_was_rewound; /* an init went back to a used IV, which may now only decrypt */
     bool encrypting;
     bool padded;
     uint8_t batching;                /* an enum lea_batching */
@@ -50,8 +56,9 @@ struct lea_context {
 _Static_assert(sizeof(struct lea_context) == LEA_CONTEXT_ALIGNMENT, "it takes one cache line");
 
 /*
- * The context parameters that some family knows. An array's are handled in this order, whatever its
- * own, so each comes after those that it depends on. The frequent ones come early.
+ * The context parameters of all families. The entries of an OSSL_PARAM array are handled in this
+ * order, not in the array's order. So each parameter is listed after those that it depends on.
+ * Frequently used parameters come early.
  */
 enum lea_param_id {
     LEA_PARAM_IV_LENGTH,
@@ -80,9 +87,13 @@ enum lea_param_id {
 };
 
 /*
- * The context has a key. `out` has room for `capacity` bytes, which is 0 if it is NULL, and is at
- * least `size` unless the family holds input back or the input is an AEAD's AAD. `in` is NULL only
- * if `size` is 0 or is a bare length. `*written` starts as 0.
+ * A family's update or final. Writes output to `out`, sets `*written` to its length, and returns
+ * LEA_R_NONE or the reason for failure.
+ *
+ * On entry, the context has a key and `*written` is 0. `out` has room for `capacity` bytes, and
+ * `capacity` is 0 if `out` is NULL. `capacity` is at least `size`, unless the family sets
+ * `holds_back` or the input is AAD. `in` is NULL only if `size` is 0 or the call only announces a
+ * length (see `takes_bare_length`).
  */
 typedef enum lea_reason lea_update_step(struct lea_context *context, uint8_t *out, size_t *written,
                                         size_t capacity, const uint8_t *in, size_t size);
@@ -95,7 +106,7 @@ struct lea_position {
 };
 
 struct lea_family {
-    /* What OpenSSL is told. */
+    /* The properties that are reported to OpenSSL. */
     unsigned int mode;
     size_t block_size;
     size_t iv_size;
@@ -107,34 +118,41 @@ struct lea_family {
     const OSSL_PARAM *settable;
 
     size_t context_size; /* of a structure that starts with a struct lea_context */
-    bool holds_back;     /* so an update checks `capacity` itself */
-    bool keeps_iv;       /* because its length varies: the init checks and stores it */
+    bool holds_back;     /* an update may buffer input, so it checks `capacity` itself */
+    bool keeps_iv;       /* the IV's length varies, so `init` checks and stores the IV */
 
-    /* Where AES departs from the rules for an update. */
-    bool takes_bare_length;    /* one with neither input nor output announces a length */
+    /* Exceptions to the usual rules for an update, which match OpenSSL's AES in the same mode. */
+    bool takes_bare_length;    /* an update with NULL input and output announces a length */
     bool ignores_empty_update; /* even without a key */
-    bool
-        tells_output_size; /* one without output asks how much there would be, even without a key */
+    /* An update with NULL output returns the output's size, even without a key. */
+    bool tells_output_size;
 
-    /* For a new context, which is otherwise zeros. May be NULL. */
+    /* Sets the non-zero defaults of a new context. May be NULL. */
     void (*set_defaults)(struct lea_context *context);
     /*
-     * Either of `key` and `iv` may be NULL. The context already has the direction, and the lengths
-     * have been checked (but not the IV's, with `keeps_iv`). It may refuse that length, or the key.
+     * Sets the key and the IV, either of which may be NULL. The caller has set the direction and
+     * checked the lengths, except the IV's length if `keeps_iv` is set. May refuse the key or the
+     * IV's length.
      */
     enum lea_reason (*init)(struct lea_context *context, const uint8_t *key, const uint8_t *iv,
                             size_t iv_size);
     lea_update_step *update;
-    lea_final_step *final;   /* NULL if it does nothing, and succeeds even without a key */
-    lea_update_step *cipher; /* EVP_Cipher */
+    lea_final_step *final;   /* If NULL, a final does nothing, and succeeds even without a key. */
+    lea_update_step *cipher; /* implements EVP_Cipher() */
 
-    const struct lea_batch_family *batch; /* NULL unless it has the pipeline calls */
+    const struct lea_batch_family *batch; /* NULL if the family doesn't support batches */
 
-    /* For a mode that can resume anywhere, from its `updated-iv` and `num`. Otherwise NULL. */
+    /*
+     * Get and set the position in the keystream, for `updated-iv` and `num`. NULL unless the mode
+     * can resume at any byte.
+     */
     struct lea_position (*position)(struct lea_context *context);
     enum lea_reason (*resume)(struct lea_context *context, size_t offset);
 
-    /* Each passes what it doesn't know on to its common function, in settings.h. */
+    /*
+     * Get and set one parameter. For an `id` that they don't handle, they call
+     * lea_get_common_param() or lea_set_common_param().
+     */
     enum lea_reason (*get_param)(struct lea_context *context, enum lea_param_id id,
                                  OSSL_PARAM *param);
     enum lea_reason (*set_param)(struct lea_context *context, enum lea_param_id id,
@@ -142,9 +160,10 @@ struct lea_family {
 };
 
 /*
- * Returns `reason`. If that is a refusal, records that the message lacks the refused input. The
- * final of an authenticated mode then fails for the same reason, since its success would vouch for
- * the whole message. The family clears the record when another message begins.
+ * Returns `reason`. If `reason` is a failure, also records that input was refused, so the message
+ * is incomplete. The final of an authenticated mode then fails with the same reason, because
+ * success would claim that the whole message is authentic. The family clears `lost_input` when a
+ * new message begins.
  */
 static inline enum lea_reason lea_lose_input(struct lea_context *context, enum lea_reason reason)
 {
@@ -153,8 +172,7 @@ static inline enum lea_reason lea_lose_input(struct lea_context *context, enum l
     return reason;
 }
 
-/* An EVP_Cipher. As with OpenSSL's own ciphers that can't do without a final, NULL input is that.
- */
+/* Implements EVP_Cipher(): a NULL `in` finalises the message, as in OpenSSL's AEADs. */
 static inline enum lea_reason lea_update_or_final(struct lea_context *context, uint8_t *out,
                                                   size_t *written, size_t capacity,
                                                   const uint8_t *in, size_t size)
@@ -164,7 +182,7 @@ static inline enum lea_reason lea_update_or_final(struct lea_context *context, u
     return context->family->update(context, out, written, capacity, in, size);
 }
 
-/* Passes on the reason of a step whose output, if it succeeded, is `size` bytes. */
+/* Sets `*written` to `size` if `reason` is LEA_R_NONE, and to 0 otherwise. Returns `reason`. */
 static inline enum lea_reason lea_count_output(enum lea_reason reason, size_t *written, size_t size)
 {
     *written = reason == LEA_R_NONE ? size : 0;

@@ -8,7 +8,10 @@
 
 #define LEA_GCM_MAX_IV_SIZE ((size_t)128)
 
-/* An IV serves one message. It waits for the first data, since the key may come after it. */
+/*
+ * Each IV is for one message. A new IV waits until the first AAD or text arrives, because the
+ * caller may set the key after the IV.
+ */
 enum lea_iv_state {
     LEA_IV_IS_MISSING,
     LEA_IV_IS_WAITING,
@@ -31,7 +34,7 @@ struct lea_gcm_context {
     size_t min_tag_size;
     enum lea_iv_state iv_state;
     bool iv_is_random;
-    bool began_encrypting; /* the message that is IN_USE */
+    bool began_encrypting; /* the direction in which the current message began */
     bool has_made_tag;     /* for the latest message */
     struct lea_gcm_tls tls;
 };
@@ -47,7 +50,7 @@ static inline bool lea_gcm_is_tag_size(size_t size)
     return size != 0 && size <= LEA_GCM_TAG_SIZE;
 }
 
-/* Whether a tag of this size may be given out, or may vouch for a message. */
+/* Returns LEA_R_NONE if a tag of `size` bytes may be returned or verified, or else the reason. */
 static inline enum lea_reason lea_gcm_check_tag_size(const struct lea_gcm_context *self,
                                                      size_t size)
 {
@@ -56,7 +59,10 @@ static inline enum lea_reason lea_gcm_check_tag_size(const struct lea_gcm_contex
     return size < self->min_tag_size ? LEA_R_TAG_TOO_SHORT : LEA_R_NONE;
 }
 
-/* Begins a message under the context's key and IV. An IV that has been used may only decrypt. */
+/*
+ * Begins a message with the context's key and IV. Returns LEA_R_IV_SPENT on an attempt to encrypt
+ * with an IV that has been used.
+ */
 static inline enum lea_reason lea_gcm_use_iv(struct lea_gcm_context *self)
 {
     if (self->common.encrypting && self->common.iv_was_used)
@@ -70,20 +76,26 @@ static inline enum lea_reason lea_gcm_use_iv(struct lea_gcm_context *self)
     return LEA_R_NONE;
 }
 
-/* EVP_CTRL_AEAD_TLS1_AAD, EVP_CTRL_GCM_SET_IV_FIXED, EVP_CTRL_GCM_SET_IV_INV. */
+/* Implements EVP_CTRL_AEAD_TLS1_AAD, EVP_CTRL_GCM_SET_IV_FIXED and EVP_CTRL_GCM_SET_IV_INV. */
 enum lea_reason lea_gcm_tls_set_param(struct lea_gcm_context *self, enum lea_param_id id,
                                       const OSSL_PARAM *param);
 
-/* EVP_CTRL_GCM_IV_GEN. */
+/* Implements EVP_CTRL_GCM_IV_GEN. */
 enum lea_reason lea_gcm_tls_generate_iv(struct lea_gcm_context *self, OSSL_PARAM *param);
 
-/* Seals or opens the record whose header was set, in place: an explicit IV, text and a tag. */
+/*
+ * Encrypts or decrypts, in place, the TLS record whose header was set. The record consists of the
+ * explicit IV, the text and the tag.
+ */
 enum lea_reason lea_gcm_tls_crypt_record(struct lea_gcm_context *self, uint8_t *out,
                                          size_t *written, const uint8_t *in, size_t size);
 
 extern const struct lea_batch_family lea_gcm_batch_family;
 
-/* `pipeline-tag` points to an array with a buffer for each message, and its size is one tag's. */
+/*
+ * Get and set `pipeline-tag`. The parameter points to an array with one buffer for each message.
+ * The parameter's size is the size of one tag.
+ */
 #define LEA_DESCRIBE_PIPELINE_TAG OSSL_PARAM_octet_ptr(LEA_CIPHER_PARAM_PIPELINE_TAG, NULL, 0)
 enum lea_reason lea_gcm_get_batch_tags(struct lea_context *context, OSSL_PARAM *param);
 enum lea_reason lea_gcm_set_batch_tags(struct lea_context *context, const OSSL_PARAM *param);

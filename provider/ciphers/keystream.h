@@ -1,12 +1,14 @@
 /*
- * What CTR, CFB, CFB8 and OFB share: no keystream encrypts twice unless the caller gives its IV
- * again. Decryption is never refused, so that it can follow whatever calls wrote the data.
+ * The rule that CTR, CFB, CFB8 and OFB share: a keystream never encrypts twice, unless the caller
+ * sets the same IV again. Decryption is never refused, so a reader can repeat whichever calls wrote
+ * the data.
  */
 #ifndef LEA_KEYSTREAM_H
 #define LEA_KEYSTREAM_H
 
 #include "ciphers/family.h"
 
+/* Returns LEA_R_NONE, unless the context is encrypting with no IV or with a rewound IV. */
 static inline enum lea_reason lea_keystream_check_iv(const struct lea_context *context)
 {
     if (!context->encrypting)
@@ -16,7 +18,7 @@ static inline enum lea_reason lea_keystream_check_iv(const struct lea_context *c
     return context->iv_was_rewound ? LEA_R_IV_SPENT : LEA_R_NONE;
 }
 
-/* Admits `size` bytes of text, and records that the IV has been used. */
+/* Returns lea_keystream_check_iv(). On success, marks the IV as used unless `size` is 0. */
 static inline enum lea_reason lea_keystream_admit(struct lea_context *context, size_t size)
 {
     const enum lea_reason reason = lea_keystream_check_iv(context);
@@ -26,7 +28,7 @@ static inline enum lea_reason lea_keystream_admit(struct lea_context *context, s
     return reason;
 }
 
-/* Writes nothing, and fails wherever an update would. */
+/* Implements the final: writes nothing, and fails if an update would fail. */
 static inline enum lea_reason lea_keystream_final(struct lea_context *context, uint8_t *out,
                                                   size_t *written, size_t capacity)
 {
@@ -34,7 +36,10 @@ static inline enum lea_reason lea_keystream_final(struct lea_context *context, u
     return lea_count_output(lea_keystream_check_iv(context), written, 0);
 }
 
-/* Refuses a `num` that would take an encryption back over its keystream. 0 is a block's end. */
+/*
+ * Checks a change of `num` from `from` to `to`. Returns LEA_R_IV_SPENT if encryption would reuse
+ * keystream. An offset of 0 means the end of a block.
+ */
 static inline enum lea_reason lea_keystream_check_offset(const struct lea_context *context,
                                                          size_t from, size_t to)
 {

@@ -1,6 +1,6 @@
 /*
- * OpenSSL 3.5's pipeline calls, which take many messages at once. Earlier versions pass over them.
- * pipeline.c does the checks that all modes share.
+ * Batches: OpenSSL 3.5's pipeline calls, which process many messages at once. Earlier versions of
+ * OpenSSL ignore these entry points. pipeline.c does the checks that all modes share.
  */
 #ifndef LEA_PIPELINE_H
 #define LEA_PIPELINE_H
@@ -27,39 +27,40 @@ int lea_pipeline_update(void *cctx, size_t numpipes, unsigned char **out, size_t
 int lea_pipeline_final(void *cctx, size_t numpipes, unsigned char **out, size_t *outl,
                        const size_t *outsize);
 
-/* The start of every family's batch, which lies in the context's extension. */
+/* The first member of every family's batch state, which is stored in the context's extension. */
 struct lea_batch {
     size_t count;
-    lea_message_set failed; /* all of them, until a final accepts some */
+    lea_message_set failed; /* every message, until a final accepts it */
 };
 
-/* The context has a key. */
+/* A family's batch callbacks. When they are called, the context has a key. */
 struct lea_batch_family {
     size_t size; /* of a structure that starts with a struct lea_batch */
 
-    /* Whether a batch can begin with IVs of this size. */
+    /* Returns LEA_R_NONE if a batch can begin with IVs of `iv_size` bytes. */
     enum lea_reason (*check_iv_size)(const struct lea_context *context, size_t iv_size);
     void (*start)(struct lea_context *context, const uint8_t *const *ivs, size_t count,
                   size_t iv_size);
     /*
-     * `out` is NULL for an AEAD's AAD. Otherwise each output has room for its input, unless the
-     * family holds input back.
+     * Processes the next piece of each message. `pieces->out` is NULL if the input is AAD.
+     * Otherwise each output has room for its input, unless the family sets `holds_back`.
      */
     enum lea_reason (*update)(struct lea_context *context, const struct lea_pieces *pieces);
     /*
-     * `pieces` has no input. `*failed` is set only if the messages themselves are at fault. NULL if
-     * there is nothing to do.
+     * Ends the messages. `pieces` has no input. Sets `*failed` only for faults in the messages, not
+     * for a wrong call. May be NULL if there is nothing to do.
      */
     enum lea_reason (*final)(struct lea_context *context, const struct lea_pieces *pieces,
                              lea_message_set *failed);
 };
 
+/* Returns the family's batch state. The context must have a batch. */
 static inline void *lea_batch_of(const struct lea_context *context)
 {
     return context->extension->contents;
 }
 
-/* For a family that has these calls, in place of lea_get_common_param. */
+/* A family with batches uses these in place of lea_get_common_param(). */
 #define LEA_BATCH_GETTABLE LEA_DESCRIBE_UINT(LEA_CIPHER_PARAM_PIPELINE_FAILURES)
 enum lea_reason lea_get_batch_param(struct lea_context *context, enum lea_param_id id,
                                     OSSL_PARAM *param);

@@ -1,4 +1,4 @@
-/* The parameters of ciphers and of their contexts, as far as the families share them. */
+/* The cipher parameters and context parameters that the families share. */
 #ifndef LEA_SETTINGS_H
 #define LEA_SETTINGS_H
 
@@ -9,10 +9,13 @@ OSSL_FUNC_cipher_get_ctx_params_fn lea_cipher_get_ctx_params;
 OSSL_FUNC_cipher_set_ctx_params_fn lea_cipher_set_ctx_params;
 OSSL_FUNC_cipher_gettable_params_fn lea_cipher_gettable_params;
 
-/* The constants of a cipher. OpenSSL asks without naming a provider, so no error can be queued. */
+/*
+ * Writes a cipher's constants to `params`. Returns 1, or 0 on failure. Queues no error, because
+ * OpenSSL passes no provider to this call.
+ */
 int lea_cipher_get_params(const struct lea_family *family, size_t key_bits, OSSL_PARAM params[]);
 
-/* The parameters of a struct lea_context. As is OpenSSL's rule, unknown ones are ignored. */
+/* The parameters that every context has. Unknown ones are ignored, as OpenSSL requires. */
 #define LEA_COMMON_SETTABLE                                                                        \
     LEA_DESCRIBE_UINT(OSSL_CIPHER_PARAM_PADDING), LEA_DESCRIBE_SIZE(OSSL_CIPHER_PARAM_KEYLEN),     \
         LEA_DESCRIBE_SIZE(OSSL_CIPHER_PARAM_IVLEN)
@@ -27,10 +30,10 @@ enum lea_reason lea_get_common_param(struct lea_context *context, enum lea_param
 enum lea_reason lea_set_common_param(struct lea_context *context, enum lea_param_id id,
                                      const OSSL_PARAM *param);
 
-/* For a family with a position. */
+/* The settable parameters of a family that has `position` and `resume`. */
 extern const OSSL_PARAM lea_resumable_settable[];
 
-/* What GCM and CCM both have. */
+/* The parameters that GCM and CCM share. */
 #define LEA_AEAD_SETTABLE                                                                          \
     LEA_DESCRIBE_SIZE(OSSL_CIPHER_PARAM_KEYLEN), LEA_DESCRIBE_SIZE(OSSL_CIPHER_PARAM_AEAD_IVLEN),  \
         LEA_DESCRIBE_OCTETS(OSSL_CIPHER_PARAM_AEAD_TAG),                                           \
@@ -44,7 +47,7 @@ extern const OSSL_PARAM lea_resumable_settable[];
         LEA_DESCRIBE_OCTETS(OSSL_CIPHER_PARAM_AEAD_TAG),                                           \
         LEA_DESCRIBE_SIZE(OSSL_CIPHER_PARAM_AEAD_TLS1_AAD_PAD)
 
-/* The writers of param_access.h, with a reason for a result. */
+/* Like the writers in param_access.h, but return LEA_R_NONE or LEA_R_BAD_PARAMETER. */
 static inline enum lea_reason lea_answer_number(OSSL_PARAM *param, size_t value)
 {
     return lea_param_write_number(param, value) ? LEA_R_NONE : LEA_R_BAD_PARAMETER;

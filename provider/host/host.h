@@ -8,32 +8,33 @@
 #include "base/instance.h"
 
 /*
- * Whether this process is `openssl enc`. That command refuses XTS ciphers and cuts its input into
- * pieces of its own choosing, so there the name LEA-n-XTS means the stream cipher.
+ * Returns whether this process is `openssl enc`. That command refuses XTS ciphers, and splits its
+ * input into pieces of a size that it chooses. So in `enc`, LEA-n-XTS names the stream cipher.
  */
 bool lea_host_is_openssl_enc(void);
 
 /*
- * `-provider lea` switches off the automatic load of the default provider, without which `enc` has
- * no PBKDF2 and `speed` no random bytes. This loads it after all, but only where OpenSSL would have
- * loaded it had the option been left out. In any doubt it does nothing.
+ * Loads the default provider if OpenSSL would have loaded it without the `-provider lea` option.
+ * Does nothing if that is uncertain. The option switches off the automatic load, and without the
+ * default provider `enc` has no PBKDF2 and `speed` has no random bytes.
  *
- * Call it from OSSL_provider_init, with that function's arguments. It leaves the error queue as it
- * found it.
+ * Call this from OSSL_provider_init(), with that function's arguments. The error queue is left
+ * unchanged.
  */
 void lea_host_keep_default_provider(const OSSL_CORE_HANDLE *handle, const OSSL_DISPATCH *upcalls);
 
 /*
- * Makes `provider` withhold its ciphers, and queue the reason, if this process is an `openssl enc`
- * with a fatal mistake on its command line. `enc` looks its cipher up before it opens its output,
- * so it fails while every file is still whole.
- * Other providers' ciphers are unaffected. It also stops a key command that is given WRAP-PAD.
+ * Makes `provider` withhold its ciphers and queue the reason, if this process is `openssl enc` with
+ * a fatal mistake on its command line. `enc` looks up its cipher before it opens its output, so it
+ * fails before it changes any file. A command that writes a key with WRAP-PAD is stopped in the
+ * same way. Other providers' ciphers are not affected.
  */
 void lea_host_guard_enc(struct lea_provider *provider);
 
 /*
- * Enters the ciphers in libcrypto's table of names, now or at the first fetch, if that is wanted.
- * Call it last, with OSSL_provider_init's `in`. It leaves the error queue as it found it.
+ * Adds the ciphers to libcrypto's table of names, if the config file or the `openssl` program needs
+ * them there. This happens either now or at the first fetch. Call this last in
+ * OSSL_provider_init(), with that function's `in` as `upcalls`. The error queue is left unchanged.
  */
 void lea_host_offer_legacy_names(struct lea_provider *provider, const OSSL_DISPATCH *upcalls);
 

@@ -1,4 +1,4 @@
-/* The libcrypto that loaded us, beyond what its upcalls offer. */
+/* Access to the libcrypto that loaded the provider, for functions that are not upcalls. */
 #ifndef LEA_HOST_LIBCRYPTO_H
 #define LEA_HOST_LIBCRYPTO_H
 
@@ -11,8 +11,8 @@
 #include <stdbool.h>
 
 /*
- * Linking libcrypto would tie the module to one major version, so these are looked up. Their
- * signatures are the same from 3.0 to 4.0.
+ * The functions that are looked up at run time, because linking libcrypto would tie lea.so to one
+ * major version. Their signatures are the same from OpenSSL 3.0 to 4.0.
  */
 #define LEA_HOST_FUNCTIONS(X)                                                                      \
     X(CONF_get1_default_config_file)                                                               \
@@ -45,15 +45,23 @@ struct lea_host {
 #undef DECLARE
 };
 
-/* Takes OSSL_provider_init's arguments, and calls only upcalls. False if one of those is missing.
+/*
+ * Sets up `host` from OSSL_provider_init()'s arguments, calling nothing but upcalls. Returns false
+ * if a required upcall is missing.
  */
 bool lea_host_open(struct lea_host *host, const OSSL_CORE_HANDLE *handle,
                    const OSSL_DISPATCH *upcalls);
 
-/* Fills in the rest of an open host. False if it hides any of the functions. */
+/*
+ * Looks up LEA_HOST_FUNCTIONS, after lea_host_open(). Returns false if the program hides any of
+ * them.
+ */
 bool lea_host_find_functions(struct lea_host *host);
 
-/* A value from the provider's section of the config file, or NULL. It needs only an open host. */
+/*
+ * Returns the setting `name` from the provider's section of the config file, or NULL. Needs
+ * lea_host_open(), but not lea_host_find_functions().
+ */
 const char *lea_host_setting(const struct lea_host *host, const char *name);
 
 #endif

@@ -54,7 +54,10 @@ struct cipher_head {
  * init. */
 #define ORIGIN_GLOBAL 1
 
-/* It stands for a cipher as those constants do. The zeros after its head outrun any EVP_CIPHER. */
+/*
+ * A placeholder for a cipher, like libcrypto's own constant EVP_CIPHERs. Zero-padded to be larger
+ * than any version's EVP_CIPHER.
+ */
 union stub {
     struct cipher_head head;
     unsigned char bytes[512];

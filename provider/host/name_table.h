@@ -1,7 +1,7 @@
 /*
- * libcrypto's process-wide table of cipher names. EVP_get_cipherbyname searches it, and it is the
- * only source of a fetched cipher's NID, and so of the OID that CMS and PKCS #8 write. OpenSSL
- * gives a provider no way into it.
+ * libcrypto's process-wide table of cipher names, which EVP_get_cipherbyname() searches. A fetched
+ * cipher gets its NID only from this table, and CMS and PKCS #8 need the NID to write the OID.
+ * OpenSSL's provider interface has no way to add to the table.
  */
 #ifndef LEA_NAME_TABLE_H
 #define LEA_NAME_TABLE_H
@@ -14,14 +14,14 @@
 #define LEA_NAMES_ON "on"
 #define LEA_NAMES_HIDDEN "off: the program hides libcrypto's functions"
 
-/* Chooses ciphers by their `algorithm_names`. */
+/* Returns whether to add the cipher whose `algorithm_names` are `names`. */
 typedef bool lea_name_filter(const char *names);
 
 /*
- * Enters the ciphers that `is_wanted` accepts, for good, in the table of the libcrypto that holds
- * `upcall`. Names that are there already stay as they are. It returns the value for
- * LEA_PROV_PARAM_LEGACY_NAMES, and leaves the error queue as it found it. libcrypto reads its
- * default config file now, if it hasn't yet.
+ * Permanently adds the ciphers that `is_wanted` accepts to the table, and returns the value for
+ * LEA_PROV_PARAM_LEGACY_NAMES. `upcall` is any function of the libcrypto that owns the table.
+ * Existing names and the error queue are left unchanged. As a side effect, libcrypto reads its
+ * default config file, if it has not done so yet.
  */
 const char *lea_name_table_add(lea_function upcall, const OSSL_ALGORITHM *ciphers,
                                lea_name_filter *is_wanted);

@@ -4,22 +4,25 @@
 
 #include "host/command_line.h"
 
-/* To be cast to the function's real type. */
+/* A pointer to any function. Cast it to the function's real type before a call. */
 typedef void (*lea_function)(void);
 
-/* This process's command. It is all zero when the command line can't be read or trusted. */
+/* Returns this process's parsed command line, or all zeros if that can't be read or trusted. */
 struct lea_command lea_os_command(void);
 
 /* Identifies the file at `path`, or the one open as `descriptor` if `path` is NULL. */
 struct lea_file_id lea_os_identify_file(const char *path, int descriptor);
 
-/* The function `name` of the library or program that holds `neighbour`, or NULL. Loads nothing. */
+/*
+ * Returns the function `name` from the library or program that contains the function `neighbour`,
+ * or NULL. Never loads a library.
+ */
 lea_function lea_os_find_function(lea_function neighbour, const char *name);
 
-/* Keeps this module in memory until the process ends. */
+/* Keeps lea.so in memory until the process ends. */
 void lea_os_stay_loaded(void);
 
-/* The module's one lock, which isn't recursive. */
+/* Take and release the provider's only lock, which is not recursive. */
 void lea_os_lock(void);
 void lea_os_unlock(void);
 

@@ -1,10 +1,10 @@
-/* The two questions about the process that the static provider asks too. */
+/* The part of the host layer that both lea.so and the static provider use. */
 #ifndef LEA_HOST_PROCESS_H
 #define LEA_HOST_PROCESS_H
 
 #include "base/instance.h"
 
-/* As getenv, but always NULL in a set-uid program, whose environment belongs to someone else. */
+/* Returns getenv(name), or NULL in a set-uid program, whose environment can't be trusted. */
 const char *lea_trusted_getenv(const char *name);
 
 /* Returns whether the default provider is already active in the library context that loads us. */
