@@ -15,12 +15,12 @@ struct lea_disk_cipher {
     size_t key_bits[3];
 };
 
-/* The row for a specification as cryptsetup's --cipher takes it, or NULL. */
+/* Returns the cipher with this name, as cryptsetup's --cipher takes it, or NULL. */
 const struct lea_disk_cipher *lea_find_cipher(const char *name);
 
 bool lea_cipher_takes_key(const struct lea_disk_cipher *cipher, size_t bits);
 
-/* Whether a name or specification, which may be NULL, is LEA's: in any mode and letter case. */
+/* Returns whether `cipher` names LEA, in any mode and letter case. `cipher` may be NULL. */
 bool lea_is_named_by(const char *cipher);
 
 #endif

@@ -12,9 +12,9 @@ struct lea_extent {
 };
 
 /*
- * Finds the extent of an open file or block device. A backing file is never opened, so it may be
- * deleted, renamed or unreadable. Sets errno if it fails: ENODEV if /sys or /dev doesn't tell what
- * lies beneath a device.
+ * Finds the extent of an open file or block device. Never opens a loop device's backing file, which
+ * may be deleted, renamed or unreadable. On failure, returns false and sets errno: ENODEV if /sys
+ * or /dev doesn't show what lies beneath a device.
  */
 bool lea_extent_of(int fd, struct lea_extent *extent);
 

@@ -10,9 +10,10 @@
 #include "extent.h"
 
 /*
- * Names an unnamed Unix socket after the extent, which is then claimed until the socket closes.
- * Returns 0 or an errno: EBUSY if another claim overlaps, and ENODEV if /proc doesn't list them.
- * Of two that race for one extent, one wins. For different ones that overlap, both may lose.
+ * Claims `extent` by binding `holder`, an unnamed Unix socket. The claim lasts until the socket
+ * closes. Returns 0 or an errno: EBUSY if another claim overlaps, or ENODEV if /proc doesn't list
+ * the claims. If two processes race for the same extent, one wins. If their extents only overlap,
+ * both may lose.
  */
 int lea_claim_extent(int holder, const struct lea_extent *extent);
 

@@ -8,10 +8,10 @@
 #ifndef LEA_FILE_LOCK_H
 #define LEA_FILE_LOCK_H
 
-/* Whom the lock must not keep waiting, where flock() meets it. */
+/* Which flock() callers our lock must not block, on NFS and SMB. */
 enum lea_give_way {
-    LEA_TO_WRITERS, /* and readers: it only checks that nobody else has a lock */
-    LEA_TO_READERS, /* it stays as a shared lock */
+    LEA_TO_WRITERS, /* block nobody: only check that nobody else has a lock */
+    LEA_TO_READERS, /* block only writers: keep a shared lock */
 };
 
 /* Locks `fd`, which is open on `path`. Returns 0 or an errno: EBUSY if there is another lock. */

@@ -1,4 +1,4 @@
-/* What a LUKS header says. This is the disk tools' one reader of it, and it never writes. */
+/* Reads LUKS headers for all the disk tools. Never writes. */
 #ifndef LEA_HEADER_H
 #define LEA_HEADER_H
 
@@ -9,10 +9,10 @@
 struct crypt_device;
 struct json_object;
 
-/* LUKS counts offsets and IVs in these, whatever the sector size. */
+/* The unit, in bytes, of LUKS's offsets and IVs, whatever the sector size. */
 #define LEA_LUKS_UNIT 512
 
-/* The flags of the segments in which a conversion keeps its notes, after those of the data. */
+/* The flags of a conversion's bookkeeping segments, which follow the data segments. */
 #define LEA_OLD_FORM "backup-previous"
 #define LEA_NEW_FORM "backup-final"
 #define LEA_MOVED_DATA "backup-moved-segment"
@@ -39,18 +39,18 @@ struct lea_header {
     uint64_t fixed_size; /* of the data, or 0 if that runs to the device's end */
     uint64_t iv_tweak;
     bool has_several_segments, has_integrity;
-    bool has_other_requirements; /* than that of a conversion */
+    bool has_other_requirements; /* besides the requirement that marks a conversion */
     bool has_digest_zero; /* each re-encryption alternates the key's digest between 0 and 1 */
 };
 
-/* These two print nothing. `path` may be NULL. */
+/* Read the header at `path`, which may be NULL, or of the mapping `name`. Print nothing. */
 struct lea_header lea_read_header(const char *path);
 struct lea_header lea_read_header_of_mapping(const char *name);
 
 /*
- * For a caller that goes on to use libcryptsetup: the loaded header, to be freed with crypt_free,
- * or NULL. Messages go to the caller's log callback. libcryptsetup's own locks are off from then
- * on, because under them it repairs a header as it loads it.
+ * Returns the header loaded in libcryptsetup, or NULL. Free it with crypt_free(). Messages go to
+ * the caller's log callback. Switches libcryptsetup's locking off from then on, because with
+ * locking on, libcryptsetup repairs a header while loading it.
  */
 struct crypt_device *lea_load_header(const char *path);
 struct lea_header lea_describe_header(struct crypt_device *device);
@@ -58,13 +58,13 @@ struct lea_header lea_describe_header(struct crypt_device *device);
 /* LUKS2's metadata, to be freed with json_object_put, or NULL. */
 struct json_object *lea_header_metadata(struct crypt_device *device);
 
-/* Queries on it. Each takes NULL for an object, and then finds nothing. */
+/* Queries on the metadata. Given a NULL object, each finds nothing. */
 struct json_object *lea_member(struct json_object *object, const char *name);
 uint64_t lea_number(struct json_object *object, const char *name); /* "dynamic" is 0 */
 bool lea_lists(struct json_object *object, const char *array_name, const char *item);
 const char *lea_segment_flagged(struct json_object *metadata, const char *flag); /* its id */
 struct json_object *lea_segment(struct json_object *metadata, const char *id);
-bool lea_is_data_segment(struct json_object *segment); /* and not one of a conversion's notes */
+bool lea_is_data_segment(struct json_object *segment); /* not a bookkeeping segment */
 struct json_object *lea_digest_of_segment(struct json_object *metadata, const char *id);
 
 #endif

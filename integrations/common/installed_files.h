@@ -13,9 +13,9 @@
 #define LEA_PRELOAD_FILE "lea-cryptsetup-preload.so"
 
 /*
- * A name for OSSL_PROVIDER_load and one for nbdkit's --filter: an absolute path, or else "lea".
- * The caller frees it; NULL means no memory. A library must ask before its process changes
- * directory, because it may have been loaded by a relative path.
+ * Return the name to give to OSSL_PROVIDER_load() or to nbdkit's --filter: an absolute path, or
+ * else "lea". The caller frees the result, which is NULL if memory runs out. A library must call
+ * these before its process changes directory, because it may have been loaded by a relative path.
  */
 char *lea_provider_name(void);
 char *lea_filter_name(void);

@@ -20,12 +20,12 @@
 int lea_lock_volume(const char *path);
 
 /*
- * The same, for a holder that never has cryptsetup or libcryptsetup take a write lock. On NFS and
- * SMB, other machines see this one too.
+ * Like lea_lock_volume(), for a caller that never makes cryptsetup or libcryptsetup take a write
+ * lock. On NFS and SMB, other machines see this lock too.
  */
 int lea_lock_volume_to_serve(const char *path);
 
-/* Words for lea_lock_volume's errno, to follow "PATH: ". */
+/* Returns the message for an errno from lea_lock_volume(), to print after "PATH: ". */
 const char *lea_lock_error(int error);
 
 /* Whether two paths name the very same bytes, which must then be locked only once. */

@@ -15,7 +15,7 @@ struct option_value {
     bool is_flag;
 };
 
-/* Its parts are never freed. */
+/* A parsed command line. Its memory is never freed. */
 struct command {
     const char *cryptsetup; /* its path */
     const char *usage;
@@ -29,13 +29,13 @@ struct command {
 
 struct command parse_command(const char *cryptsetup, int argc, char **argv);
 
-/* A command line for cryptsetup, spelled so that it can't read it otherwise than we did. */
+/* Returns the argv for cryptsetup, spelt so that cryptsetup must parse it as we did. */
 const char **arguments_of(const struct command *command);
 
 /* An option's last value, or NULL if it wasn't given. */
 const char *option(const struct command *command, const char *name);
 
-/* Copies of a command. A list has options' long names, separated by spaces. */
+/* Each returns a changed copy of `command`. `list` is long option names, separated by spaces. */
 struct command with_option(const struct command *command, const char *name, const char *value);
 struct command with_flag(const struct command *command, const char *name);
 struct command with_only_options(const struct command *command, const char *list);
@@ -44,7 +44,7 @@ struct command without_options(const struct command *command, const char *list);
 /* Whether the option with this long name is lea-cryptsetup's own, and is never passed on. */
 bool is_own_flag(const char *name);
 
-/* Word 0 is the action. Past the last word this is "". */
+/* Returns word number `index`, or "" if there is none. Word 0 is the action. */
 const char *word(const struct command *command, size_t index);
 
 /* Whether a word is among those of a list, which are separated by spaces. */

@@ -1,4 +1,4 @@
-/* What the running kernel can do. */
+/* What the running Linux kernel can do. */
 #ifndef LEA_KERNEL_H
 #define LEA_KERNEL_H
 

@@ -5,10 +5,10 @@
 #include "command.h"
 #include "header.h"
 
-/* The bits that the user asked for in the key that the command makes, or NULL. */
+/* Returns the size in bits that the user asked for the new key, or NULL. */
 const char *new_key_size(const struct command *command);
 
-/* The command, with that size in the option where this cryptsetup looks for it. */
+/* Returns `command`, with the new key's size in the option that this cryptsetup reads. */
 struct command with_key_size_in_place(const struct command *command,
                                       const struct lea_header *header);
 

@@ -7,9 +7,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
+#include "child.h"
 #include "installed_files.h"
 #include "report.h"
 #include "volume_lock.h"
@@ -74,7 +74,7 @@ bool run_captured(const char *const argv[], bool with_preload, char **output)
 {
     /* Our caller may have left SIGCHLD ignored, which would discard the status. */
     const sighandler_t inherited = signal(SIGCHLD, SIG_DFL);
-    int ends[2], status = 0;
+    int ends[2];
     const pid_t child = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
 
     if (child < 0)
@@ -88,7 +88,7 @@ bool run_captured(const char *const argv[], bool with_preload, char **output)
     close(ends[1]);
     *output = read_text_and_close(ends[0]);
 
-    const bool succeeded = waitpid(child, &status, 0) == child && status == 0;
+    const bool succeeded = lea_wait_for_child(child) == 0;
 
     signal(SIGCHLD, inherited);
     return succeeded;
@@ -98,7 +98,6 @@ int run(const char *const argv[], bool with_preload)
 {
     const sighandler_t inherited = signal(SIGCHLD, SIG_DFL);
     const pid_t child = fork();
-    int status = 0;
 
     if (child == 0)
         become(argv, with_preload);
@@ -106,10 +105,13 @@ int run(const char *const argv[], bool with_preload)
     /* The keyboard's signals reach the child too, and our caller may have to tidy up after it. */
     const sighandler_t on_interrupt = signal(SIGINT, SIG_IGN), on_quit = signal(SIGQUIT, SIG_IGN);
 
-    if (child < 0 || waitpid(child, &status, 0) != child)
+    if (child < 0)
         fail(EXIT_CANNOT_RUN, "can't run %s: %s", argv[0], strerror(errno));
+
+    const int status = lea_wait_for_child(child);
+
     signal(SIGCHLD, inherited);
     signal(SIGINT, on_interrupt);
     signal(SIGQUIT, on_quit);
-    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+    return status;
 }

@@ -2,8 +2,8 @@
 #define LEA_PROOF_H
 
 /*
- * Has this cryptsetup, under the preload, encrypt a scratch file in memory. Exits unless the result
- * is LEA's ciphertext, under a keyslot that stock cryptsetup can open.
+ * Makes `cryptsetup`, with the preload, encrypt a scratch file in memory. Exits unless the result
+ * is LEA's ciphertext, with a keyslot that stock cryptsetup can open.
  */
 void prove_lea(const char *cryptsetup);
 

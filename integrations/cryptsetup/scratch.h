@@ -9,7 +9,7 @@ struct scratch {
     char path[32]; /* valid in a child too */
 };
 
-/* It holds `start`, and then zeros up to `size`. Exits if it fails. */
+/* Returns a file of `size` bytes: `start`, followed by zeros. Exits on failure. */
 struct scratch make_scratch(const char *start, off_t size);
 
 #endif

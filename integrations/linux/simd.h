@@ -14,19 +14,21 @@
 
 #include "cipher/kernels.h"
 
-/* The serial kernels of either use general registers alone, and may be called anywhere. */
+/*
+ * The back ends in use. Their serial kernels use no vector registers, so any context may call them.
+ */
 extern const struct lea_backend *lea_fastest;
 extern const struct lea_backend *lea_portable;
 
-/* Sets both, from the features that the running kernel allows. */
+/* Sets lea_fastest and lea_portable, from the CPU features that Linux allows. */
 void lea_choose_backends(void);
 
 /* Moves lea_fastest, which must not be lea_portable, to the next row of the table. */
 void lea_choose_slower_backend(void);
 
 /*
- * Calls `work` with the fastest back end that may run here and now. It can't be preempted, so it
- * must be brief. Inlining makes the call a direct one.
+ * Calls `work` with the fastest back end that is usable in this context. `work` can't be preempted,
+ * so it must be brief. Inlining makes the call direct.
  */
 static __always_inline void lea_with_simd(void (*work)(const struct lea_backend *, void *),
                                           void *job)

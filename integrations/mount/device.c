@@ -80,7 +80,7 @@ static enum status start_keeper(const struct request *request, unsigned sector_s
     }
     close(line[0]);
     if (report.status != DONE && keeper > 0)
-        reap(keeper);
+        lea_wait_for_child(keeper);
     return report.status;
 }
 

@@ -15,15 +15,15 @@ struct device {
 };
 
 /*
- * Reads the passphrase and unlocks the volume. After DONE signals are deferred, and the device
- * lasts while this process or a mount holds it. After anything else, nothing is left.
+ * Reads the passphrase and unlocks the volume. On DONE, signals are deferred, and the device exists
+ * while this process or a mount holds it. On failure, leaves nothing behind.
  */
 enum status open_device(const struct request *request, struct device *device);
 
 /* Fills in the rest of a device whose `loop` is known. */
 enum status hold_device(struct device *device);
 
-/* Flushes it down to the disk, lets go, and waits until the volume's lock is free. */
+/* Flushes the device to the disk, releases it, and waits until the volume's lock is free. */
 enum status close_device(const struct device *device);
 
 #endif

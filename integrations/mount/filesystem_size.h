@@ -4,7 +4,10 @@
 
 #include <stdint.h>
 
-/* In bytes, on this device. `type` is libblkid's. It is 0 for all but ext2/3/4, XFS and Btrfs. */
+/*
+ * Returns the size in bytes of the filesystem on `device`. `type` is libblkid's name for it.
+ * Returns 0 for any type but ext2/3/4, XFS and Btrfs.
+ */
 uint64_t filesystem_size(int device, const char *type);
 
 #endif

@@ -92,7 +92,7 @@ static bool attend(struct stack *stack, const struct server *server, const char 
 static int await_end(struct stack *stack, const struct server *server)
 {
     attend(stack, server, NULL);
-    return reap(server->pid);
+    return lea_wait_for_child(server->pid);
 }
 
 /* Names a server that ended with this status, unless it is 0. */
@@ -102,10 +102,10 @@ static void report_end(const struct stack *stack, const struct server *server, i
 
     if (status == 0)
         return;
-    if (status > KILLED_BY)
+    if (status > LEA_KILLED_BY)
         snprintf(line, sizeof line, "lea-mount: %s died of signal %d (%s)%s", server->name,
-                 status - KILLED_BY, strsignal(status - KILLED_BY),
-                 status == KILLED_BY + SIGKILL ? ": memory may have run out, see dmesg" : "");
+                 status - LEA_KILLED_BY, strsignal(status - LEA_KILLED_BY),
+                 status == LEA_KILLED_BY + SIGKILL ? ": memory may have run out, see dmesg" : "");
     else
         snprintf(line, sizeof line, "lea-mount: %s failed with status %d", server->name, status);
     log_line(stack, line);

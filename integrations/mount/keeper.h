@@ -23,9 +23,9 @@ struct keeper_report {
 };
 
 /*
- * For a new child of `command`, with signals deferred. It sends one report on the socket `line`,
- * and holds the device until the other end is closed. Closing that earlier, or dying, calls the
- * work off.
+ * Runs the keeper. Call it in a new child of `command`, with signals deferred. Sends one
+ * keeper_report on the socket `line`, and holds the device until the other end closes. If the other
+ * end closes or dies before the report, the keeper cancels its work.
  */
 _Noreturn void keep_volume(const struct request *request, unsigned sector_size,
                            struct passphrase *passphrase, pid_t command, int line);

@@ -15,12 +15,12 @@ struct loop {
 };
 
 /*
- * Puts a free device over `file`. It detaches itself when its last user goes, and the descriptor
- * that is returned is the first. Reports a failure, and returns -1.
+ * Attaches a free loop device to `file`, and returns a descriptor for the device. The device
+ * detaches itself when its last user closes it. On failure, prints why and returns -1.
  */
 int attach_loop(struct loop *loop, int file, unsigned sector_size, bool read_only);
 
-/* The keeper of a device that lea-mount attached, or 0. */
+/* Returns the process id of the device's keeper, or 0 if lea-mount didn't attach the device. */
 pid_t keeper_of(const struct loop *loop);
 
 #endif

@@ -10,7 +10,6 @@
 #include <unistd.h>
 
 #include "mount.h"
-#include "unmount.h"
 
 static const char usage[] =
     "Usage: lea-mount [OPTION...] IMAGE DIR\n"

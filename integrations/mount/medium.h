@@ -7,7 +7,10 @@
 
 bool is_write_protected(const char *path);
 
-/* Whether it is surely all zeros from `offset` on. It gives up on a long run that isn't a hole. */
+/*
+ * Returns true if `path` is certainly all zeros from `offset` on. Gives up, and returns false, on a
+ * long run of zeros that isn't a hole.
+ */
 bool is_blank_from(const char *path, uint64_t offset);
 
 #endif

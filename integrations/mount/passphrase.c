@@ -9,6 +9,7 @@
 #include <termios.h>
 #include <unistd.h>
 
+#include "passphrase_advice.h"
 #include "process.h"
 
 enum {
@@ -96,15 +97,9 @@ enum status read_passphrase(const struct request *request, struct passphrase *pa
 
 const char *likely_mistake(const struct passphrase *passphrase)
 {
-    switch (passphrase->length > 0 ? passphrase->bytes[passphrase->length - 1] : 0) {
-    case '\n':
-        return " A key file's final newline counts: give a typed passphrase on standard input, "
-               "without --key-file.";
-    case '\r':
-        return " It ends with a carriage return, which counts.";
-    default:
-        return "";
-    }
+    return lea_passphrase_advice(passphrase->bytes, passphrase->length,
+                                 " A key file's final newline counts: give a typed "
+                                 "passphrase on standard input, without --key-file.");
 }
 
 void forget_passphrase(struct passphrase *passphrase)

@@ -14,10 +14,12 @@ struct passphrase {
 /* Whether it comes from a terminal, where it can be asked for again. */
 bool passphrase_is_typed(const struct request *request);
 
-/* Call it while signals aren't deferred. On success, call forget_passphrase() afterwards. */
+/*
+ * Reads the passphrase. Signals must not be deferred. On success, call forget_passphrase() later.
+ */
 enum status read_passphrase(const struct request *request, struct passphrase *passphrase);
 
-/* A sentence, after a space, on why a passphrase that looks right may be wrong; or "". */
+/* Returns lea_passphrase_advice() for `passphrase`. */
 const char *likely_mistake(const struct passphrase *passphrase);
 
 void forget_passphrase(struct passphrase *passphrase);

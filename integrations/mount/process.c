@@ -7,11 +7,9 @@
 #include <signal.h>
 #include <sys/signalfd.h>
 #include <sys/syscall.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 enum {
-    CANNOT_EXECUTE = 126,
     NOT_FOUND = 127,
 };
 
@@ -72,7 +70,7 @@ void become(const char *const *argv)
 {
     execvp(argv[0], (char *const *)argv);
 
-    const int status = errno == ENOENT ? NOT_FOUND : CANNOT_EXECUTE;
+    const int status = errno == ENOENT ? NOT_FOUND : LEA_CANNOT_EXECUTE;
 
     warn("can't run %s", argv[0]);
     _exit(status);
@@ -88,7 +86,7 @@ int run(const char *const *argv)
     }
     if (child < 0) {
         warn("can't run %s", argv[0]);
-        return CANNOT_EXECUTE;
+        return LEA_CANNOT_EXECUTE;
     }
 
     const int ended = watch_process(child);
@@ -98,18 +96,7 @@ int run(const char *const *argv)
             kill(child, SIGTERM);
         close(ended);
     }
-    return reap(child);
-}
-
-int reap(pid_t child)
-{
-    int status;
-
-    while (waitpid(child, &status, 0) < 0) {
-        if (errno != EINTR)
-            return CANNOT_EXECUTE;
-    }
-    return WIFEXITED(status) ? WEXITSTATUS(status) : KILLED_BY + WTERMSIG(status);
+    return lea_wait_for_child(child);
 }
 
 int watch_process(pid_t process)

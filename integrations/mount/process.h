@@ -5,13 +5,12 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-enum {
-    KILLED_BY = 128, /* plus a signal's number: the status of a process that died of it */
-};
+#include "child.h"
 
 /*
- * Between these two calls, Ctrl-C and its kin only make interrupted() true and end any
- * await_input(), so that the caller can undo its work. The second call lets them take effect.
+ * After defer_signals(), a fatal signal such as SIGINT only makes interrupted() true and ends
+ * await_input(), so that the caller can undo its work. deliver_signals() lets the signal take
+ * effect.
  */
 bool defer_signals(void);
 void deliver_signals(void);
@@ -28,9 +27,6 @@ _Noreturn void become(const char *const *argv);
 
 /* Runs a program, which a deferred signal terminates, and returns its status as a shell would. */
 int run(const char *const *argv);
-
-/* Waits for a child, and returns its status as a shell would. */
-int reap(pid_t child);
 
 /* A descriptor that can be read once the process has ended, or -1 with errno set. */
 int watch_process(pid_t process);

@@ -22,7 +22,7 @@ static bool adopt(struct server *server, pid_t child)
     warn("can't start a server");
     if (child > 0) {
         kill(child, SIGKILL);
-        reap(child);
+        lea_wait_for_child(child);
     }
     return false;
 }

@@ -10,12 +10,12 @@
 #include <sys/types.h>
 
 /*
- * Blocks them here and in every program that is started from here. Returns a descriptor that can be
- * read once this process has been sent one, or -1 with errno set.
+ * Blocks the stop signals in this process and its children. Returns a descriptor that becomes
+ * readable when this process is sent one, or -1 with errno set.
  */
 int block_stop_signals(void);
 
-/* Whether a process that blocks them has been sent one. Nothing announces that, so ask again. */
+/* Returns whether a stop signal is pending in `process`. There is no notification, so poll. */
 bool was_told_to_stop(pid_t process);
 
 #endif

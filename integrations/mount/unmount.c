@@ -1,5 +1,5 @@
 #define _GNU_SOURCE
-#include "unmount.h"
+#include "mount.h"
 
 #include <err.h>
 #include <errno.h>

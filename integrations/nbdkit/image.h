@@ -18,7 +18,7 @@ struct lea_image {
     uint8_t start[LEA_IMAGE_START_SIZE]; /* padded with zeros */
 };
 
-/* Takes the volume lock. On failure it reports why. Close the image in either case. */
+/* Opens and locks the image, or logs why not and returns false. Close the image in either case. */
 bool lea_image_open(struct lea_image *image, const char *path);
 void lea_image_close(struct lea_image *image);
 

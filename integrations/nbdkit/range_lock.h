@@ -8,14 +8,17 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* The caller fills in the first three, and keeps the structure alive until it unlocks. */
+/* The caller sets `start`, `end` and `writing`, and keeps the structure until it unlocks. */
 struct lea_range {
     uint64_t start, end; /* end is exclusive */
     bool writing;
     struct lea_range *earlier;
 };
 
-/* Waits for every earlier range that overlaps, unless both only read. So nobody starves. */
+/*
+ * Locks `range`. Waits for each earlier range that overlaps, unless both only read. Requests are
+ * served in order, so none starves.
+ */
 void lea_range_lock(struct lea_range *range);
 void lea_range_unlock(struct lea_range *range);
 

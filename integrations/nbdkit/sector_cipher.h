@@ -10,9 +10,9 @@
 #define LEA_MAX_VOLUME_KEY_SIZE 64
 
 /*
- * The most that one call converts. It bounds a request's memory, and keeps the text in cache
- * between the cipher and the kernel. It is 64 of the largest sectors, which CBC encrypts side by
- * side.
+ * The most bytes that one call processes. This bounds a request's memory, and keeps the text in
+ * cache between the cipher and Linux's I/O. It equals 64 of the largest sectors, which CBC encrypts
+ * in parallel.
  */
 #define LEA_MAX_RUN_SIZE ((size_t)256 * 1024)
 
@@ -32,8 +32,8 @@ struct lea_sector_cipher *lea_sector_cipher_new(const struct lea_sector_format *
 void lea_sector_cipher_free(struct lea_sector_cipher *cipher);
 
 /*
- * Converts whole sectors, in place or not, from any number of threads. `offset` counts bytes from
- * the start of the data, and `size` is 1 to LEA_MAX_RUN_SIZE. It reports a failure.
+ * Encrypts or decrypts whole sectors, in place or not. Thread-safe. `offset` is in bytes from the
+ * start of the data, and `size` is 1 to LEA_MAX_RUN_SIZE. On failure, logs why and returns false.
  */
 bool lea_crypt_sectors(const struct lea_sector_cipher *cipher, bool encrypting, uint64_t offset,
                        uint8_t *out, const uint8_t *in, size_t size);

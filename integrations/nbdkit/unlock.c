@@ -9,6 +9,8 @@
 #include <nbdkit-filter.h>
 #include <openssl/crypto.h>
 
+#include "passphrase_advice.h"
+
 struct secret {
     char *bytes;
     size_t size;
@@ -72,25 +74,17 @@ static bool uses_lea(struct crypt_device *device, int slot)
 /* The usual reasons why a secret that looks right is wrong, or "". */
 static const char *advice(const struct lea_secret_source *source, const struct secret *secret)
 {
-    const char *const bytes = secret->bytes;
-    const int last = secret->size > 0 ? bytes[secret->size - 1] : 0;
+    const char *const found = lea_passphrase_advice(
+        secret->bytes, secret->size,
+        source->key_file == NULL
+            ? ""
+            : " The key file's final newline counts: for a passphrase that was "
+              "typed, use passphrase=+FILE.");
 
-    if (secret->size >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0)
-        return " It starts with a byte-order mark: save it as UTF-8 without one.";
-    if (secret->size >= 2 && (!memcmp(bytes, "\xff\xfe", 2) || !memcmp(bytes, "\xfe\xff", 2)))
-        return " It looks like UTF-16: save it as UTF-8.";
-    if (source->key_file != NULL)
-        return last != '\n' ? ""
-                            : " The key file's final newline counts: for a passphrase that was "
-                              "typed, use passphrase=+FILE.";
-    if (last == '\r')
-        return " It ends with a carriage return, which counts: save it with Unix line endings.";
-    if (last == ' ' || last == '\t' || bytes[0] == ' ' || bytes[0] == '\t')
-        return " It starts or ends with white space, which counts.";
-    if (source->passphrase[0] == '+')
+    if (*found == '\0' && source->key_file == NULL && source->passphrase[0] == '+')
         return " passphrase=+FILE takes only the first line, without its newline: for a file "
                "that cryptsetup took as --key-file, use key-file=FILE.";
-    return "";
+    return found;
 }
 
 /*

@@ -14,8 +14,9 @@ struct lea_secret_source {
 };
 
 /*
- * Reads the secret, uses it and wipes it. `size` is the volume key's. It reports a failure, and
- * then sets `*is_wrong` if a keyslot rejected the secret.
+ * Reads the passphrase, unlocks the volume key of `size` bytes into `key`, and wipes the
+ * passphrase. On failure, logs why, sets `*is_wrong` if a keyslot rejected the passphrase, and
+ * returns false.
  */
 bool lea_unlock(struct crypt_device *device, const struct lea_secret_source *source, uint8_t *key,
                 size_t size, bool *is_wrong);

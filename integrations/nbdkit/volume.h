@@ -16,8 +16,9 @@ struct lea_volume {
 };
 
 /*
- * `volume` starts as zeros, and `header` may be NULL. This writes nothing, and asks for the secret
- * only once all else is in order. On failure it reports why. Close the volume in either case.
+ * Opens a volume without writing to it. `volume` must be zeroed, and `header` may be NULL. Asks for
+ * the passphrase only after all other checks pass. On failure, logs why and returns false. Close
+ * the volume in either case.
  */
 bool lea_volume_open(struct lea_volume *volume, const char *image, const char *header,
                      const struct lea_secret_source *source);

@@ -24,7 +24,7 @@ void wipe(const char *path, uint64_t offset, uint64_t size);
 
 void flush(const char *path);
 
-/* Makes the name `path` durable, or its absence. */
+/* Syncs the folder that holds `path`, so that the file's creation or removal survives a crash. */
 void flush_folder_of(const char *path);
 
 #endif

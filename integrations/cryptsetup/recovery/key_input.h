@@ -10,7 +10,7 @@
  */
 struct command with_key_kept(const struct command *command);
 
-/* As run and become in program.h, for a command that with_key_kept has returned or led to. */
+/* Like run() and become() in program.h, for a command derived from with_key_kept()'s result. */
 int run_with_key(const struct command *command);
 _Noreturn void become_with_key(const struct command *command);
 

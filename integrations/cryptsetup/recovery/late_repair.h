@@ -7,9 +7,9 @@
 #include "header.h"
 
 /*
- * Returns unless the header is in such a state and the command would act on it. Then it mends the
- * header and exits, for `repair`, and for `reencrypt --resume-only` if only the header is left to
- * do. It refuses any other command.
+ * Does nothing unless `command` would act on the header of such a conversion. Otherwise never
+ * returns. For `repair`, mends the header and exits. Does the same for `reencrypt --resume-only` if
+ * all the data is already converted. Refuses any other command.
  */
 void handle_late_kill(const struct command *command, const struct action *action,
                       const struct lea_header *header);

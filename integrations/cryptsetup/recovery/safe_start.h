@@ -14,7 +14,7 @@
  */
 void handle_killed_start(const struct command *command, const struct action *action);
 
-/* Carries out a command that starts a conversion under a new header file. Returns for any other. */
+/* Runs `command` and exits, if it starts a conversion with a new header file. Otherwise returns. */
 void start_safely(const struct command *command, const struct action *action);
 
 #endif
