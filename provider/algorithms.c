@@ -18,7 +18,8 @@
         LEA_DISPATCH(CIPHER_PIPELINE_UPDATE, lea_pipeline_update),                                 \
         LEA_DISPATCH(CIPHER_PIPELINE_FINAL, lea_pipeline_final),
 
-/* The mode's name, its family, the family that `openssl enc` gets, and its other names and calls.
+/*
+ * The mode's name, its family, the family that `openssl enc` gets, and its other names and calls.
  */
 #define MODES(MODE, ROW)                                                                           \
     MODE(ROW, "ECB", ecb, ecb, NO_ALIASES, NO_PIPELINE)                                            \

@@ -12,7 +12,8 @@ void lea_cbc_batch_start(struct lea_cbc_batch *batch, const uint8_t *const *ivs,
     }
 }
 
-/* Holds what lies past the `ready` bytes, and returns those in one piece, as a kernel takes them.
+/*
+ * Holds what lies past the `ready` bytes, and returns those in one piece, as a kernel takes them.
  */
 static __attribute__((noinline)) const uint8_t *
 line_up(struct lea_cbc_message *message, uint8_t *out, size_t ready, const uint8_t *in, size_t size)

@@ -57,7 +57,8 @@ static LEA_NOINLINE_IF_32_BIT void unchain(const struct lea_lane *lane, const ui
         lea_clear_registers();
 }
 
-/* Decrypts as many short messages as the pool holds, and the long ones among them. Says how many.
+/*
+ * Decrypts as many short messages as the pool holds, and the long ones among them. Says how many.
  */
 static size_t decrypt_some(const struct lea_backend *backend, const struct lea_key *key,
                            const struct lea_lane *lanes, size_t count)

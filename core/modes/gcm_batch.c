@@ -86,7 +86,8 @@ enum lea_status lea_gcm_batch_crypt(struct lea_gcm_batch *batch, const struct le
     return LEA_OK;
 }
 
-/* In separate loops, so that no load waits for a store, and one message's hash overlaps the next.
+/*
+ * In separate loops, so that no load waits for a store, and one message's hash overlaps the next.
  */
 void lea_gcm_batch_make_tags(struct lea_gcm_batch *batch, const struct lea_gcm *keys,
                              uint8_t (*tags)[LEA_GCM_TAG_SIZE], size_t count)

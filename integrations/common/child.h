@@ -10,7 +10,8 @@ enum {
     LEA_KILLED_BY = 128, /* plus the number of the signal that killed the process */
 };
 
-/* Waits for `child`. Returns its status as a shell would, or LEA_CANNOT_EXECUTE if waiting fails.
+/*
+ * Waits for `child`. Returns its status as a shell would, or LEA_CANNOT_EXECUTE if waiting fails.
  */
 static inline int lea_wait_for_child(pid_t child)
 {

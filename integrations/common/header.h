@@ -20,7 +20,7 @@ struct json_object;
 enum lea_conversion {
     LEA_NO_CONVERSION,
     LEA_CONVERTING,
-    LEA_IN_LAST_STEP, /* it was killed while it rewrote the last of the data */
+    LEA_IN_LAST_STEP, /* the conversion was killed while rewriting the last of the data */
     LEA_CONVERTED,    /* all the data is in its new form, but the header still says "in progress" */
 };
 
@@ -55,7 +55,7 @@ struct lea_header lea_read_header_of_mapping(const char *name);
 struct crypt_device *lea_load_header(const char *path);
 struct lea_header lea_describe_header(struct crypt_device *device);
 
-/* LUKS2's metadata, to be freed with json_object_put, or NULL. */
+/* Returns LUKS2's metadata, or NULL. Free it with json_object_put(). */
 struct json_object *lea_header_metadata(struct crypt_device *device);
 
 /* Queries on the metadata. Given a NULL object, each finds nothing. */

@@ -1,9 +1,9 @@
 /*
- * How a disk tool finds the project's other files, with no path of the build in any binary.
+ * Finds the project's other files, without storing a build path in any binary.
  *
- * In the build folder they lie beside the program or library that calls. Once installed, the
- * preload is at a fixed place relative to the programs, and the provider and the filter are where
- * OpenSSL and nbdkit look for a bare name.
+ * In the build folder, the files are beside the calling program or library. Once installed, the
+ * preload is at a fixed path relative to the programs. The provider and the filter are where
+ * OpenSSL and nbdkit look for a name without a path.
  */
 #ifndef LEA_INSTALLED_FILES_H
 #define LEA_INSTALLED_FILES_H

@@ -1,10 +1,11 @@
 /*
- * The exclusive lock that lea-cryptsetup, lea-mount and the nbdkit filter share on a volume.
+ * The exclusive, advisory lock on a volume that lea-cryptsetup, lea-mount and the nbdkit filter
+ * share.
  *
- * It has two parts: a claim on the underlying bytes (extent_claim.h), which holds whatever link,
- * loop device or partition names them, and a lock on the named file (file_lock.h). It survives
- * fork, and ends when the last copy of its descriptor closes, so a crash leaves nothing stale. It
- * is advisory.
+ * The lock has two parts. A claim on the underlying bytes (extent_claim.h) applies through any
+ * link, loop device or partition. A file lock (file_lock.h) applies to the named file. The lock
+ * survives fork(), and ends when the last copy of its descriptor closes, so a crash leaves nothing
+ * stale.
  */
 #ifndef LEA_VOLUME_LOCK_H
 #define LEA_VOLUME_LOCK_H
@@ -28,7 +29,7 @@ int lea_lock_volume_to_serve(const char *path);
 /* Returns the message for an errno from lea_lock_volume(), to print after "PATH: ". */
 const char *lea_lock_error(int error);
 
-/* Whether two paths name the very same bytes, which must then be locked only once. */
+/* Returns whether two paths name the very same bytes, which must then be locked only once. */
 bool lea_is_same_file(const char *path, const char *other);
 
 #endif

@@ -23,7 +23,7 @@ struct action {
 
 struct action action_of(const struct command *command);
 
-/* The path that the header is at now, or NULL if the volume goes by its mapping's name. */
+/* Returns the path that now holds the header, or NULL if only a mapping's name was given. */
 const char *header_holder(const struct action *action);
 
 /* Reads the header that the command would act on. */
@@ -31,10 +31,10 @@ struct lea_header header_of(const struct command *command, const struct action *
 
 bool asks_for_luks1(const struct command *command);
 
-/* Whether a `reencrypt` would convert a volume while dm-crypt has it open. */
+/* Returns whether a `reencrypt` would convert a volume while dm-crypt has it open. */
 bool converts_online(const struct command *command, const struct action *action);
 
-/* Whether it would start a decryption by moving the device's header to the --header file. */
+/* Returns whether `command` starts a decryption by moving the header to the --header file. */
 bool exports_header(const struct command *command, const struct action *action);
 
 #endif

@@ -7,8 +7,8 @@
 #include "header.h"
 
 /*
- * Exits if a `reencrypt` would start to convert to LEA a volume that the boot needs, unless
- * lea-boot-check passes. A conversion that has already started is never refused.
+ * Exits if `reencrypt` would start converting a volume to LEA, the machine needs that volume to
+ * boot, and lea-boot-check does not pass. Never refuses a conversion that has already started.
  */
 void check_next_boot(const struct command *command, const struct action *action,
                      const struct lea_header *header);

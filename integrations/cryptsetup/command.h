@@ -32,7 +32,7 @@ struct command parse_command(const char *cryptsetup, int argc, char **argv);
 /* Returns the argv for cryptsetup, spelt so that cryptsetup must parse it as we did. */
 const char **arguments_of(const struct command *command);
 
-/* An option's last value, or NULL if it wasn't given. */
+/* Returns the last value given for an option, or NULL if the option wasn't given. */
 const char *option(const struct command *command, const char *name);
 
 /* Each returns a changed copy of `command`. `list` is long option names, separated by spaces. */
@@ -41,13 +41,15 @@ struct command with_flag(const struct command *command, const char *name);
 struct command with_only_options(const struct command *command, const char *list);
 struct command without_options(const struct command *command, const char *list);
 
-/* Whether the option with this long name is lea-cryptsetup's own, and is never passed on. */
+/*
+ * Returns whether the option with this long name is lea-cryptsetup's own, and is never passed on.
+ */
 bool is_own_flag(const char *name);
 
 /* Returns word number `index`, or "" if there is none. Word 0 is the action. */
 const char *word(const struct command *command, size_t index);
 
-/* Whether a word is among those of a list, which are separated by spaces. */
+/* Returns whether a word is among those of a list, which are separated by spaces. */
 bool is_one_of(const char *wanted, const char *list);
 bool action_is(const struct command *command, const char *list);
 

@@ -5,12 +5,12 @@
 #include <stdbool.h>
 
 /*
- * Returns NULL if the kernel has LEA, after loading the module if need be. Otherwise returns lines
- * that say why it hasn't and what to do, which are never freed.
+ * Returns NULL if Linux has LEA, loading lea.ko if needed. Otherwise returns a message with the
+ * cause and the remedy. The message is never freed.
  */
 const char *why_kernel_lacks_lea(void);
 
-/* Whether a path, which may be NULL, is a block device that is mapped or mounted. */
+/* Returns whether a path, which may be NULL, is a block device that is mapped or mounted. */
 bool kernel_holds(const char *path);
 
 #endif

@@ -12,7 +12,7 @@ const char *new_key_size(const struct command *command);
 struct command with_key_size_in_place(const struct command *command,
                                       const struct lea_header *header);
 
-/* Whether cryptsetup is 2.8 or later. */
+/* Returns whether cryptsetup is 2.8 or later. */
 bool has_new_key_options(const struct command *command);
 
 #endif

@@ -1,4 +1,4 @@
-/* A re-encryption that is told which keyslot to use drops all the others, without a word. */
+/* Guards against a re-encryption that is given one keyslot, and so silently drops the others. */
 #ifndef LEA_KEYSLOT_LOSS_H
 #define LEA_KEYSLOT_LOSS_H
 

@@ -6,10 +6,10 @@
 #include "command.h"
 #include "header.h"
 
-/* Whether the user opted in to LEA keyslots, by our option or by --keyslot-cipher. */
+/* Returns whether the user opted in to LEA keyslots, by our option or by --keyslot-cipher. */
 bool allows_lea_keyslots(const struct command *command);
 
-/* Exits if the command would strand the volume, or fail without saying why. */
+/* Exits if `command` would leave the volume impossible to open, or fail without saying why. */
 void preflight(const struct command *command, const struct action *action,
                const struct lea_header *header);
 

@@ -22,7 +22,10 @@ bool run_captured(const char *const argv[], bool with_preload, char **output);
 /* Runs argv[0] on our own streams, and returns its exit status as a shell would. */
 int run(const char *const argv[], bool with_preload);
 
-/* Replaces this process, so that signals, the terminal, locks and the exit status are argv[0]'s. */
+/*
+ * Replaces this process with argv[0], which takes over its signals, terminal, locks and exit
+ * status.
+ */
 _Noreturn void become(const char *const argv[], bool with_preload);
 
 #endif

@@ -20,7 +20,8 @@ const struct lea_backend *lea_portable __ro_after_init;
 #ifdef CONFIG_X86_64
 #include "cpu/cpu_x86.h"
 
-/* Whether 512-bit registers lower the clock for other work too. Linux's own AES then avoids them.
+/*
+ * Whether 512-bit registers lower the clock for other work too. Linux's own AES then avoids them.
  */
 static bool __init prefers_256_bits(void)
 {

@@ -9,13 +9,16 @@
 /* Returns the id of the topmost mount on `folder`, or -1 if there is none. */
 int top_mount_id(const char *folder);
 
-/* Whether the topmost mount on `folder` is of a device that lea-mount attached, and of which. */
+/*
+ * Returns whether lea-mount attached the device of the topmost mount on `folder`. If so, sets
+ * `*loop` to that device.
+ */
 bool find_mounted_volume(const char *folder, struct loop *loop);
 
-/* Whether the topmost mount on `folder` is of this device. */
+/* Returns whether the topmost mount on `folder` is of this device. */
 bool is_mounted_on(const struct loop *loop, const char *folder);
 
-/* Whether the device has a mount that would remain after `folder` is unmounted. */
+/* Returns whether the device has a mount that would remain after `folder` is unmounted. */
 bool is_mounted_elsewhere(const struct loop *loop, const char *folder);
 
 /* Calls `visit`, which may unmount, for each folder with the device on top, the newest first. */

@@ -11,7 +11,7 @@ struct passphrase {
     size_t length;
 };
 
-/* Whether it comes from a terminal, where it can be asked for again. */
+/* Returns whether it comes from a terminal, where it can be asked for again. */
 bool passphrase_is_typed(const struct request *request);
 
 /*

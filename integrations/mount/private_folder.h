@@ -15,10 +15,13 @@ struct private_folder {
     char fuse[PRIVATE_PATH_SIZE], plaintext[PRIVATE_PATH_SIZE]; /* a mount point, and its file */
 };
 
-/* Also leaves the working folder, which would otherwise stay busy. Reports a failure. */
+/*
+ * Creates the folder. Also changes out of the working directory, which would otherwise stay busy.
+ * On failure, prints why and returns false.
+ */
 bool make_private_folder(struct private_folder *folder);
 
-/* The FUSE filesystem lives on, without a name, for as long as its file is open. */
+/* Removes the folder. The FUSE filesystem remains, without a name, while its file is open. */
 void remove_private_folder(const struct private_folder *folder);
 
 #endif

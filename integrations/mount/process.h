@@ -20,15 +20,15 @@ bool interrupted(void);
 bool await_input(int fd);
 
 /*
- * In a new child: becomes the program, which is sought on PATH, or exits as a shell would. Signals
- * that are blocked stay so.
+ * Replaces a new child with the program argv[0], found on PATH. On failure, exits as a shell would.
+ * Blocked signals stay blocked.
  */
 _Noreturn void become(const char *const *argv);
 
 /* Runs a program, which a deferred signal terminates, and returns its status as a shell would. */
 int run(const char *const *argv);
 
-/* A descriptor that can be read once the process has ended, or -1 with errno set. */
+/* Returns a descriptor that becomes readable when `process` ends, or -1 with errno set. */
 int watch_process(pid_t process);
 
 #endif

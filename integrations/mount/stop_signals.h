@@ -1,7 +1,8 @@
 /*
- * SIGTERM and its kin, in the keeper and its servers. A server that obeyed one would pull the
- * device from under a filesystem with writes still in memory. So all three keep them blocked for
- * life, and one that is pending in any of them asks the keeper to close the layers from the top.
+ * The stop signals, such as SIGTERM, in the keeper, nbdkit and nbdfuse. If a server exited on one,
+ * the filesystem would lose the writes that are still in memory. So all three processes always
+ * block these signals. When one is pending in any of them, the keeper closes the layers from the
+ * top down.
  */
 #ifndef LEA_MOUNT_STOP_SIGNALS_H
 #define LEA_MOUNT_STOP_SIGNALS_H

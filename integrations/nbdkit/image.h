@@ -22,7 +22,7 @@ struct lea_image {
 bool lea_image_open(struct lea_image *image, const char *path);
 void lea_image_close(struct lea_image *image);
 
-/* Whether the path still leads to the file that was locked. */
+/* Returns whether the path still leads to the file that was locked. */
 bool lea_image_is_in_place(const struct lea_image *image);
 
 #endif

@@ -1,6 +1,6 @@
 /*
- * Keeps requests that share a sector apart, across all connections. A write to part of a sector
- * rewrites all of it, and a sector that is read while it is written decrypts to noise.
+ * Serialises requests that share a sector, across all connections. A write to part of a sector
+ * rewrites the whole sector, and a sector that is read during a write decrypts to noise.
  */
 #ifndef LEA_RANGE_LOCK_H
 #define LEA_RANGE_LOCK_H

@@ -1,4 +1,5 @@
-/* LEA-n-CBC: one message, data units, or a batch. The extension holds the units' IVs or the batch.
+/*
+ * LEA-n-CBC: one message, data units, or a batch. The extension holds the units' IVs or the batch.
  */
 #include <string.h>
 

@@ -246,7 +246,8 @@ static enum lea_reason ccm_final(struct lea_context *context, uint8_t *out, size
     return lea_count_output(end_message(ccm_of(context)), written, 0);
 }
 
-/* NULL input asks for the final, unless it has a length to announce. A TLS record counts in full.
+/*
+ * NULL input asks for the final, unless it has a length to announce. A TLS record counts in full.
  */
 static enum lea_reason ccm_cipher(struct lea_context *context, uint8_t *out, size_t *written,
                                   size_t capacity, const uint8_t *in, size_t size)

@@ -16,7 +16,8 @@ static struct lea_feedback *mode_of(struct lea_context *context)
     return &((struct feedback_context *)context)->mode;
 }
 
-/* An init without an IV rewinds to the last IV given, which may then only decrypt if it was used.
+/*
+ * An init without an IV rewinds to the last IV given, which may then only decrypt if it was used.
  */
 static enum lea_reason feedback_init(struct lea_context *context, const uint8_t *key,
                                      const uint8_t *iv, size_t iv_size)

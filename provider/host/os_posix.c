@@ -17,7 +17,8 @@ union address {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
-/* `path` is NULL for the program. dlsym searches other files too, which may hold another libcrypto.
+/*
+ * `path` is NULL for the program. dlsym searches other files too, which may hold another libcrypto.
  */
 static void *find_in(const char *path, const Dl_info *file, const char *name)
 {

@@ -1,14 +1,17 @@
 /*
- * The record that a decryption is about to move a device's header to a file. It lies under that
- * file's name, and is a copy of the header followed by a trailer: fixed text, and the SHA-256 of
- * the first MiB of the data. The decryption's first step overwrites that data.
+ * A record that a decryption is about to move (export) a device's header to a file. The record is
+ * stored under that file's name. It holds a copy of the header, fixed text, and the SHA-256 of the
+ * first MiB of the data. The decryption's first step overwrites that MiB.
  */
 #ifndef LEA_EXPORT_RECORD_H
 #define LEA_EXPORT_RECORD_H
 
 #include <stdbool.h>
 
-/* Creates `file` whole and durably. Returns an unused name beside it, for cryptsetup's export. */
+/*
+ * Writes the record to `file`, atomically and durably. Returns an unused path in the same folder,
+ * for cryptsetup to export the header to.
+ */
 const char *record_export(const char *file, const char *device);
 
 /*

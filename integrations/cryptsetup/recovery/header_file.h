@@ -34,10 +34,16 @@ struct header_layout layout_of_header(const char *path);
 /* Returns a valid header's metadata, to be freed with json_object_put. */
 struct json_object *read_metadata(const char *path);
 
-/* Returns a copy that is as long as cryptsetup wants a header's file to be: up to the data. */
+/*
+ * Returns a copy of the header in memory. The copy extends to the data offset, as cryptsetup
+ * requires of a header file.
+ */
 struct scratch scratch_copy_of_header(const char *path);
 
-/* Rewrites a copy that is torn or old from the other. `data` is the volume's device or image. */
+/*
+ * If one of the header's two copies is torn or out of date, rewrites it from the other. `data` is
+ * the volume's device or image.
+ */
 void align_copies(const char *path, const char *data);
 
 /* Gives a header new metadata. After a kill at any point, it has either the old or the new. */

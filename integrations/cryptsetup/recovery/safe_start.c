@@ -64,7 +64,8 @@ static _Noreturn void resume(const struct command *command)
     become_with_key(&rest);
 }
 
-/* Returns a stand-in for a file or a device that is about to get a header, or for a missing file.
+/*
+ * Returns a stand-in for a file or a device that is about to get a header, or for a missing file.
  */
 static struct scratch scratch_copy_of_place(const char *path)
 {

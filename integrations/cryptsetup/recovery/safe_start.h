@@ -9,8 +9,9 @@
 #include "command.h"
 
 /*
- * For `repair` and `reencrypt`: completes or undoes a start that was killed, if its own record
- * shows that. It exits after undoing a decryption, unless the command is to start that again.
+ * For `repair` and `reencrypt`: if our record shows that a conversion was killed while starting,
+ * completes or undoes the start. Exits after undoing a decryption, unless `command` starts that
+ * decryption again.
  */
 void handle_killed_start(const struct command *command, const struct action *action);
 
