@@ -42,7 +42,7 @@ def draw(panels: dict[str, list[Bar]], times: Times, caption: str) -> str:
     height = y + 10
     lines = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height}"'
-        f' viewBox="0 0 {WIDTH} {height}" font-algorithm="Helvetica, Arial, sans-serif"'
+        f' viewBox="0 0 {WIDTH} {height}" font-family="Helvetica, Arial, sans-serif"'
         f' font-size="13" fill="{INK}" role="img">',
         "<title>The speed of LEA and of other ciphers</title>",
         f'<rect width="{WIDTH}" height="{height}" rx="6" fill="#fff"/>',

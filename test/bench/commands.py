@@ -28,6 +28,7 @@ class Benchmark:
     space_needed: Callable[[int], int]
     measure: Callable[[Machine, Path, int, int], Times]  # in a folder, for a number of rounds
     table: Callable[[Machine, int], Table]
+    published: tuple[str, ...]  # the columns that go in the docs
 
 
 def _parse_options(benchmark: Benchmark) -> argparse.Namespace:
@@ -63,8 +64,9 @@ def main(benchmark: Benchmark) -> None:
         sys.exit(f"Nothing was timed: {error}")
     except KeyboardInterrupt:
         sys.exit(130)
-    text = benchmark.table(machine, size).markdown(times)
-    print(text, end="")
+    table = benchmark.table(machine, size)
+    print(table.markdown(times), end="")
     if options.write_docs:
+        text = table.keeping(benchmark.published).markdown(times)
         page = ROOT / report.PAGE
         page.write_text(report.fill_regions(page.read_text(), {benchmark.name: text}))

@@ -141,7 +141,7 @@ def table(machine: Machine, size: int) -> Table:
     return Table(title, columns, rows)
 
 
-BENCHMARK = Benchmark("disk", __doc__, 512, 9, space_needed, measure, table)
+BENCHMARK = Benchmark("disk", __doc__, 512, 9, space_needed, measure, table, ("Read", "Write"))
 
 if __name__ == "__main__":
     main(BENCHMARK)

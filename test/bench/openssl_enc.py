@@ -128,7 +128,7 @@ def table(machine: Machine, size: int) -> Table:
     return Table(title, ["Cipher", "Encrypt", "Cost", "Decrypt", "Cost"], rows)
 
 
-BENCHMARK = Benchmark("enc", __doc__, 128, 12, space_needed, measure, table)
+BENCHMARK = Benchmark("enc", __doc__, 128, 12, space_needed, measure, table, ("Encrypt", "Decrypt"))
 
 if __name__ == "__main__":
     main(BENCHMARK)

@@ -42,6 +42,15 @@ class Table:
     def lines(self, times: Times) -> list[list[str]]:
         return [[row.label, *row.cells(times)] for row in self.rows]
 
+    def keeping(self, columns: Sequence[str]) -> "Table":
+        """Returns the table with only its labels and these columns."""
+        kept = [self.columns.index(name) - 1 for name in columns]
+
+        def narrow(row: Row) -> Row:
+            return replace(row, cells=lambda times: [row.cells(times)[index] for index in kept])
+
+        return Table(self.title, [self.columns[0], *columns], [narrow(row) for row in self.rows])
+
     def markdown(self, times: Times) -> str:
         """Padded, so that it reads as well on a terminal."""
         lines = [list(self.columns), *self.lines(times)]

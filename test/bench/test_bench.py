@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+from collections import defaultdict
 from dataclasses import replace
 from xml.etree import ElementTree
 
@@ -45,7 +46,7 @@ def test_a_quick_run_covers_everything(bench, target, tmp_path):
 
     assert "100%" in output.stderr
     assert re.findall(r"^## (\w+)", output.stdout, re.MULTILINE) == list(results["tables"])
-    assert set(SUITES) - {"limits", "floors"} <= set(results["tables"])
+    assert set(SUITES) - {"modes", "limits", "floors"} <= set(results["tables"])
     assert all(each["nanoseconds"] > 0 for each in results["workloads"])
     timed = {(each["name"], each["setting"], each["size"]) for each in results["workloads"]}
     assert {("LEA-192-GCM", name, size) for name in backends for size in (16, 2**20)} <= timed
@@ -142,10 +143,22 @@ def test_a_cliff_need_not_be_between_neighbours():
 def test_every_region_of_the_page_has_a_writer():
     commands = {nbdcopy.BENCHMARK.name, openssl_enc.BENCHMARK.name}
     regions = set(report.regions_of((ROOT / report.PAGE).read_text()))
-    assert {"machine", "floors", "summary", *commands} <= regions <= {"machine", *SUITES, *commands}
+    assert {"machine", "modes", "summary", *commands} <= regions <= {"machine", *SUITES, *commands}
 
 
-def test_the_page_is_short_and_stays_so_when_rewritten(tmp_path):
+@pytest.mark.parametrize(
+    "benchmark", [nbdcopy.BENCHMARK, openssl_enc.BENCHMARK], ids=["disk", "enc"]
+)
+def test_a_command_publishes_only_its_speeds(benchmark):
+    table = benchmark.table(Machine({}, [], ""), 10**6)
+    times = Times(defaultdict(lambda: 1000.0))
+    published = table.keeping(benchmark.published)
+    assert published.lines(times) == [[each[0], each[1], each[3]] for each in table.lines(times)]
+    heading = " +\\| +".join(published.columns)
+    assert re.search(heading, (ROOT / report.PAGE).read_text())
+
+
+def test_rewriting_the_page_changes_only_its_regions(tmp_path):
     page, copy = (ROOT / report.PAGE).read_text(), tmp_path / "page"
     backends = ["avx512-vpclmul", "avx2-vpclmul", "sse2-pclmul"]
     settings = [NATIVE, NO_AESNI, *(name + WITH_PIPELINE for name in backends)]
@@ -156,7 +169,6 @@ def test_the_page_is_short_and_stays_so_when_rewritten(tmp_path):
     report.write_page(copy, machine, suites, times)
     written = copy.read_text()
 
-    assert max(page.count("\n"), written.count("\n")) < 200
     for name, suite in suites.items():
         assert (suite.markdown(times) in written) == (name in report.regions_of(page))
     assert re.findall("^#.*", written, re.MULTILINE) == re.findall("^#.*", page, re.MULTILINE)

@@ -3,6 +3,7 @@
 import re
 import shlex
 import subprocess
+import textwrap
 
 import pytest
 
@@ -20,6 +21,7 @@ OUTPUTS = {
     "file",
     "file.enc",
     "file.dec",
+    "file.out",
     "file.xts",
     "example.c",
     "example",
@@ -30,7 +32,8 @@ OUTPUTS = {
 @pytest.mark.parametrize("build", ["reused", pytest.param("new", marks=pytest.mark.slow)])
 def test_readme(target, oracle, tmp_path, build):
     need("cc")
-    (example,) = code_blocks(README, "c")
+    excerpt, example = code_blocks(README, "c")
+    assert textwrap.indent(excerpt, "    ") in example
     (tmp_path / "example.c").write_text(example)
     for entry in ROOT.iterdir():
         if entry.name not in OUTPUTS:
@@ -47,8 +50,9 @@ def test_readme(target, oracle, tmp_path, build):
     run_commands(README, staged, tmp_path)
 
     assert len(list(tmp_path.glob("root/**/man7/*[Ll][Ee][Aa].7*"))) == 2
-    assert FILE[:16] not in (tmp_path / "file.enc").read_bytes()
-    assert (tmp_path / "file.dec").read_bytes() == FILE
+    for encrypted, decrypted in (("file.xts", "file.dec"), ("file.enc", "file.out")):
+        assert FILE[:16] not in (tmp_path / encrypted).read_bytes()
+        assert (tmp_path / decrypted).read_bytes() == FILE
     sealed = (tmp_path / "sealed").read_bytes()
     key = bytes([1, 2, 3]).ljust(32, b"\0")
     assert sealed[12:] == oracle.encrypt("GCM", key, sealed[:12], b"Hello, LEA\0")
@@ -64,9 +68,50 @@ def test_the_korean_readme_keeps_in_step():
         items = page.read_text().split(f"## {heading}\n")[1].split("\n\n")[0].split("\n- ")
         return [sorted(re.findall("`.*?`", item)) for item in items]
 
-    assert commands(KOREAN) == commands(README)[:3]
+    assert commands(KOREAN) == commands(README)[:6]
+    assert code_blocks(KOREAN, "c") == code_blocks(README, "c")[:1]
     assert limits(KOREAN, "제한 사항") == limits(README, "Limits")
     assert re.search(r"`LEA-\{.*?`", README.read_text())[0] in KOREAN.read_text()
+
+
+@pytest.mark.parametrize("korean", sorted(ROOT.glob("docs/*.ko.md")), ids=lambda page: page.name)
+def test_a_translation_keeps_in_step(korean):
+    """It has the original's code blocks and headings, and the same code in each table cell."""
+
+    def outline(page):
+        text = page.read_text()
+        rows = [line.split("|") for line in text.splitlines() if line.startswith("|")]
+        return (
+            re.findall(r"(?ms)^```.*?^```", text),
+            re.findall(r"(?m)^#+ ", text),
+            [[sorted(re.findall("`.*?`", cell)) for cell in row] for row in rows],
+        )
+
+    assert outline(korean) == outline(korean.with_name(korean.name.replace(".ko", "")))
+
+
+@pytest.mark.parametrize("page", [README, KOREAN], ids=lambda page: page.name)
+def test_the_readme_has_the_measured_speeds(page):
+    measured = (ROOT / "docs" / "performance.md").read_text()
+    for mode, chacha in (("CTR", "ChaCha20"), ("GCM", "ChaCha20-Poly1305")):
+        lea = f"LEA-128-{mode}"
+        labels = [f"{lea}, this provider", f"{lea}, Crypto++", chacha]
+        labels += [f"ARIA-128-{mode}", f"AES-128-{mode}"]
+        speeds = [re.search(rf"\| {re.escape(each)} +\| +(\S+)", measured)[1] for each in labels]
+        row = re.search(rf"(?m)^\| {mode}, .*? \|(.*)", page.read_text())[1]
+        assert re.findall(r"[\d,]+", row) == speeds
+
+
+def test_the_readme_names_every_mode(target):
+    listing = target.openssl("list", "-cipher-algorithms", "-provider", "lea", text=True).stdout
+    named = re.search(r"`LEA-\{128,192,256\}-\{(.*?)\}`", README.read_text())[1].split(",")
+    assert set(named) == set(re.findall(r"(?m)^  (?:\{.*? )?LEA-128-([\w-]+).* @ lea", listing))
+
+
+def test_contributing_names_files_that_exist():
+    paths = re.findall(r"`([\w.]+/[\w./-]*)", (ROOT / "CONTRIBUTING.md").read_text())
+    assert paths
+    assert [path for path in paths if not (ROOT / path).exists()] == []
 
 
 def test_manual_of_the_openssl_command(each_openssl, tmp_path):
@@ -89,7 +134,7 @@ def test_config_file_of_the_man_page(each_openssl, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "page", [README, KOREAN, *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name
+    "page", sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]), ids=lambda page: page.name
 )
 def test_links_lead_to_files_and_headings(page):
     for path, anchor in re.findall(r"\]\((?!\w+:)([^)#]*)#?([^)]*)\)", page.read_text()):
@@ -101,7 +146,7 @@ def test_links_lead_to_files_and_headings(page):
 
 
 def test_readme_lists_every_page():
-    listed = re.findall(r"^\| \[.*?\]\((docs/.*?)\)", README.read_text(), re.MULTILINE)
+    listed = re.findall(r"\]\((docs/.*?)\)", README.read_text().split("## Documentation\n")[1])
     assert {ROOT / path for path in listed} == set(ROOT.glob("docs/*.md"))
 
 

@@ -9,6 +9,7 @@ from bench.suites import (
     floors,
     keys,
     limits,
+    modes,
     peers,
     summary,
     throughput,
@@ -18,6 +19,7 @@ from bench.table import Suite
 
 SUITES: dict[str, Callable[[Machine], Suite]] = {
     "summary": summary.suite,
+    "modes": modes.suite,
     "limits": limits.suite,
     "floors": floors.suite,
     "throughput": throughput.suite,

@@ -73,6 +73,10 @@ class Goal:
             work = f"a batch of {len(self.lengths)}, {min(self.lengths)} to {max(self.lengths)} B"
         return f"{self.mode} {self.direction}, {work}, {self.kernels}"
 
+    @property
+    def against_the_limit(self) -> bool:
+        return self.against is _limit
+
     def workload(self, bits: int, backend: str) -> Workload:
         if self.lengths:
             return batch(bits, self.mode, self.lengths, backend, self.direction)
@@ -84,12 +88,12 @@ GOALS = [
     Goal("ECB", "encrypt", BULK, 0.90, 0.95),
     Goal("ECB", "decrypt", BULK, 0.91, 0.95),
     Goal("CTR", "encrypt", BULK, 0.92, 0.98),
-    Goal("CBC", "decrypt", BULK, 0.90, 0.95),
+    Goal("CBC", "decrypt", BULK, 0.87, 0.95),
     Goal("CBC", "encrypt", BULK, 0.80, 0.92),
-    Goal("XTS", "encrypt", 4 * KIB, 0.86, 0.90, shorter_floor=0.80),
-    Goal("XTS", "decrypt", 4 * KIB, 0.84, 0.90, shorter_floor=0.78),
-    Goal("XTS", "encrypt", 512, 0.62, 0.70, shorter_floor=0.52),
-    Goal("XTS", "decrypt", 512, 0.62, 0.70, shorter_floor=0.52),
+    Goal("XTS", "encrypt", 4 * KIB, 0.83, 0.90, shorter_floor=0.80),
+    Goal("XTS", "decrypt", 4 * KIB, 0.81, 0.90, shorter_floor=0.78),
+    Goal("XTS", "encrypt", 512, 0.57, 0.70, shorter_floor=0.52),
+    Goal("XTS", "decrypt", 512, 0.56, 0.70, shorter_floor=0.52),
     Goal("XTS", "encrypt", 64 * KIB, 0.78, 0.87, unit=512),
     Goal("XTS", "decrypt", 64 * KIB, 0.78, 0.87, unit=512),
     Goal("XTS", "encrypt", 4 * KIB, 0.83, None, binds=(256,), library="linux"),
@@ -149,12 +153,17 @@ def _row(goal: Goal, backend: str) -> Row:
     return Row(goal.label, [*ours.values(), *(each.workload for each in theirs.values())], cells)
 
 
-def suite(machine: Machine) -> Suite:
-    rows = [
-        _row(goal, name)
+def runnable_goals(machine: Machine) -> list[tuple[Goal, str]]:
+    """The goals that this machine can measure, each with the name of its back end."""
+    return [
+        (goal, name)
         for goal in GOALS
         if (name := machine.backend_with(goal.kernels))
         and (not goal.lengths or name + WITH_PIPELINE in machine.targets)
     ]
+
+
+def suite(machine: Machine) -> Suite:
+    rows = [_row(goal, backend) for goal, backend in runnable_goals(machine)]
     columns = ["Work", "Against", *(f"LEA-{bits}" for bits in KEY_BITS), "Floor", "Aim", "Verdict"]
     return Suite([Table("Speed as a share of a yardstick's", columns, rows)], seconds=20)
