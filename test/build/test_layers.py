@@ -25,6 +25,7 @@ MAY_USE = {
     "integrations/common": ["include/lea"],
     "integrations/cryptsetup": ["integrations/cryptsetup/recovery", *TOOLS_BASE],
     "integrations/cryptsetup/recovery": ["integrations/cryptsetup", *TOOLS_BASE],
+    "integrations/file": ["include/lea"],
     "integrations/mount": TOOLS_BASE,
     "integrations/nbdkit": TOOLS_BASE,
     "integrations/linux": CORE,
