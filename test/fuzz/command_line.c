@@ -70,7 +70,11 @@ static void expect_cipher(struct lea_enc_options *enc, const char *name, size_t 
 static void expect_value(struct lea_enc_options *enc, const char *option, const char *value)
 {
     const char *path = strcmp(value, "-") == 0 ? NULL : value;
-    const struct lea_hex_option hex = {true, strlen(value)};
+    const struct lea_hex_option hex = {
+        .given = true,
+        .is_zero = *value != '\0' && strspn(value, "0") == strlen(value),
+        .digits = strlen(value),
+    };
 
     enc->input = is(option, "in") ? identify(path, 0) : enc->input;
     enc->output = is(option, "out") ? identify(path, 1) : enc->output;
@@ -120,8 +124,8 @@ static bool same_hex(struct lea_hex_option a, struct lea_hex_option b)
 {
     const size_t long_enough = LEA_ARGUMENT_SIZE - 32;
 
-    return a.given == b.given &&
-           (a.digits == b.digits || (a.digits > long_enough && b.digits > long_enough));
+    return a.given == b.given && ((a.digits == b.digits && a.is_zero == b.is_zero) ||
+                                  (a.digits > long_enough && b.digits > long_enough));
 }
 
 static bool same_file(struct lea_file_id a, struct lea_file_id b)
