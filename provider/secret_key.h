@@ -1,6 +1,6 @@
 /*
- * Key management for EVP_SKEY. The provider needs its own, because libcrypto passes a key only to
- * ciphers of the provider that manages the key.
+ * Key management for EVP_SKEY. This provider needs its own key manager, because libcrypto passes a
+ * key to a cipher only if the cipher's provider also manages that key.
  */
 #ifndef LEA_SECRET_KEY_H
 #define LEA_SECRET_KEY_H
@@ -13,8 +13,9 @@
 #endif
 
 /*
- * Returns the algorithm table for OSSL_OP_SKEYMGMT. The table offers the generic type of secret key
- * only if the default provider was loaded first. Call this while the provider loads.
+ * Returns the algorithm table for OSSL_OP_SKEYMGMT. The table includes the key type GENERIC-SECRET
+ * only if `follows_default_provider` is true, which means that the default provider was loaded
+ * before this one. Call this while the provider loads.
  */
 const OSSL_ALGORITHM *lea_choose_key_managers(bool follows_default_provider);
 

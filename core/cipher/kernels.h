@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: Apache-2.0 OR BSD-2-Clause */
 /*
- * The interface between the modes and the kernels, the routines that do the cipher's arithmetic.
+ * The interface between the modes and the kernels. A kernel is a routine that does the cipher's
+ * arithmetic.
  *
  * A kernel takes any number of whole blocks, including zero, at any alignment. `out` either equals
- * `in` or doesn't overlap it. A kernel touches nothing outside its buffers. None of its branches or
- * addresses depends on a key or on text.
+ * `in` or doesn't overlap it. A kernel touches nothing outside its buffers. Its branches, and the
+ * memory addresses that it accesses, never depend on a key, plaintext or ciphertext.
  */
 #ifndef LEA_KERNELS_H
 #define LEA_KERNELS_H
@@ -13,8 +14,9 @@
 #include "cpu/cpu.h"
 
 /*
- * A multiple of the number of blocks that any kernel processes in one pass. If work is split at
- * multiples of this, only the last piece ends in a partial pass.
+ * Each kernel processes a fixed number of blocks in one pass of its loop. This value is a multiple
+ * of that number for every kernel. If work is split at multiples of this, only the last piece ends
+ * in a partial pass.
  */
 #define LEA_WHOLE_PASSES_BLOCKS ((size_t)192)
 
@@ -103,7 +105,7 @@ typedef void lea_ghash_kernel(const struct lea_ghash_key *key, uint8_t digest[LE
 /* GHASH has its own table because carry-less multiplication is a separate CPU feature. */
 struct lea_ghash {
     const char *name;    /* shown to users; two vector widths may share a name */
-    const char *kernels; /* the back end's part of the kernels' function names */
+    const char *kernels; /* NAME in the function names lea_NAME_ghash_... */
     lea_features needs;
     lea_ghash_init_kernel *init;
     lea_ghash_kernel *update;
@@ -118,7 +120,8 @@ extern const size_t lea_backend_count;
 extern const struct lea_ghash lea_ghashes[];
 extern const size_t lea_ghash_count;
 
-/* Each returns the fastest row that needs only `features`, never NULL. No side effects. */
+/* Each function returns the fastest entry whose required CPU features are all in `features`. It
+ * never returns NULL. No side effects. */
 const struct lea_backend *lea_select_backend(lea_features features);
 const struct lea_ghash *lea_select_ghash(lea_features features);
 

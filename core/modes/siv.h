@@ -8,7 +8,7 @@
 #define LEA_SIV_TAG_SIZE LEA_BLOCK_SIZE
 #define LEA_SIV_MAX_AAD_PIECES 126
 
-/* SIV clears bit 31 of the counter, so up to this size its low 32 bits never carry. */
+/* SIV clears bit 31 of the counter, so the low 32 bits never overflow in a text up to this size. */
 #define LEA_SIV_MAX_TEXT_SIZE (UINT64_C(1) << 35)
 
 struct lea_siv {
@@ -29,14 +29,14 @@ void lea_siv_set_key(struct lea_siv *siv, const struct lea_backend *backend, con
 void lea_siv_start(struct lea_siv *siv);
 
 /*
- * Authenticates `aad` as a separate component (an S2V string), even if it is empty. Pass a nonce as
- * the last component.
+ * Authenticates `aad` as a separate component (an S2V string), even if it is empty. If you use a
+ * nonce, pass it in the last call.
  */
 enum lea_status lea_siv_add_aad(struct lea_siv *siv, const uint8_t *aad, size_t size);
 
 /*
- * Encrypt or decrypt the whole text. `out` may overlap `in`, but not `tag`. If the tag is wrong,
- * lea_siv_open() zeroes the output and returns LEA_TAG_MISMATCH.
+ * Encrypt or decrypt the whole text. `out` may overlap `in`. `out` must not overlap `tag`. If the
+ * tag is wrong, lea_siv_open() zeroes the output and returns LEA_TAG_MISMATCH.
  */
 enum lea_status lea_siv_seal(const struct lea_siv *siv, uint8_t *out, const uint8_t *in,
                              size_t size, uint8_t tag[LEA_SIV_TAG_SIZE]);

@@ -1,4 +1,5 @@
-/* The part of the host layer that both lea.so and the static provider use. */
+/* Questions about the process that loaded us. Both lea.so and the statically linked provider ask
+ * them. */
 #ifndef LEA_HOST_PROCESS_H
 #define LEA_HOST_PROCESS_H
 
