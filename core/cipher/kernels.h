@@ -120,8 +120,10 @@ extern const size_t lea_backend_count;
 extern const struct lea_ghash lea_ghashes[];
 extern const size_t lea_ghash_count;
 
-/* Each function returns the fastest entry whose required CPU features are all in `features`. It
- * never returns NULL. No side effects. */
+/*
+ * Each function returns the fastest entry whose required CPU features are all in `features`. It
+ * never returns NULL. No side effects.
+ */
 const struct lea_backend *lea_select_backend(lea_features features);
 const struct lea_ghash *lea_select_ghash(lea_features features);
 

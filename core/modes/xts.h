@@ -18,8 +18,8 @@ struct lea_xts {
 };
 
 /*
- * Returns LEA_OK if `key` may be used to encrypt. Any key may decrypt, so that data from other
- * implementations can be read.
+ * Returns LEA_OK if `key` may be used to encrypt. A key for decryption doesn't have to pass this
+ * check, so that data from other implementations can be read.
  */
 enum lea_status lea_xts_check_key(const uint8_t *key, size_t size);
 
@@ -60,9 +60,9 @@ static inline void lea_xts_add_to_iv(uint8_t sum[LEA_BLOCK_SIZE], const uint8_t 
 }
 
 /*
- * Encrypts or decrypts part of a data unit, and advances `tweak`, which is already encrypted.
- * `size` is at least 16 bytes. If `size` is not a multiple of 16, this part ends the unit. `out`
- * either equals `in` or doesn't overlap it.
+ * Encrypts or decrypts part of a data unit. `tweak` must already be encrypted, and is updated for
+ * the next part. `size` is at least 16 bytes. If `size` is not a multiple of 16, this part ends the
+ * unit. `out` either equals `in` or doesn't overlap it.
  */
 void lea_xts_crypt_part(const struct lea_xts *xts, bool encrypting, uint8_t tweak[LEA_BLOCK_SIZE],
                         uint8_t *out, const uint8_t *in, size_t size);

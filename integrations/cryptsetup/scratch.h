@@ -1,4 +1,4 @@
-/* Files in memory, which cryptsetup can be given by name. */
+/* In-memory files that have a path, which you can pass to cryptsetup. */
 #ifndef LEA_SCRATCH_H
 #define LEA_SCRATCH_H
 
@@ -6,10 +6,10 @@
 
 struct scratch {
     int fd;
-    char path[32]; /* valid in a child too */
+    char path[32]; /* a child process can use this path too */
 };
 
-/* Returns a file of `size` bytes: `start`, followed by zeros. Exits on failure. */
+/* Creates a file of `size` bytes: the string `start`, and then zeros. Exits on failure. */
 struct scratch make_scratch(const char *start, off_t size);
 
 #endif

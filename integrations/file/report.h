@@ -1,4 +1,4 @@
-/* All that lea-file says on standard error. */
+/* Prints lea-file's messages and its progress on standard error. */
 #ifndef LEA_FILE_REPORT_H
 #define LEA_FILE_REPORT_H
 
@@ -8,12 +8,12 @@
 /* Prints the message, and exits with 1. */
 __attribute__((format(printf, 1, 2))) _Noreturn void fail(const char *format, ...);
 
-/* Unless `succeeded`, fails with "can't ACTION NAME" and the reason in errno. */
+/* If `succeeded` is false, prints "can't ACTION NAME" and errno's description, and exits with 1. */
 void require(bool succeeded, const char *action, const char *name);
 
 /*
- * Shows how many bytes are done, if standard error is a terminal and the work has taken a second.
- * `total` is 0 if it is unknown.
+ * Shows the number of bytes processed, if standard error is a terminal and the work has run for at
+ * least one second. `total` is 0 if it is unknown.
  */
 void show_progress(const char *activity, uint64_t done, uint64_t total);
 void erase_progress(void);

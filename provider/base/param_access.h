@@ -26,11 +26,14 @@ static inline bool lea_param_exists(const OSSL_PARAM *param)
 
 /*
  * Reads an integer (signed or unsigned, of any width) or a real number into `*value`. Returns false
- * unless a size_t can hold the number exactly.
+ * if the number can't be stored exactly in a size_t.
  */
 bool lea_param_read_number(const OSSL_PARAM *param, size_t *value);
 
-/* Returns the `data_size` bytes of an octet string, or NULL for another type or for no data. */
+/*
+ * Returns a pointer to an octet string's data, which is `param->data_size` bytes long. Returns NULL
+ * if `param` has another type, or no data.
+ */
 uint8_t *lea_param_octets(const OSSL_PARAM *param);
 
 /*

@@ -50,8 +50,10 @@ struct cipher_head {
     int origin;
 };
 
-/* The origin of a constant such as EVP_aes_256_gcm(): never freed, and fetched by name at each
- * init. */
+/*
+ * The origin of a constant such as EVP_aes_256_gcm(): never freed, and fetched by name at each
+ * init.
+ */
 #define ORIGIN_GLOBAL 1
 
 /*

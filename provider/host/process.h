@@ -1,5 +1,7 @@
-/* Questions about the process that loaded us. Both lea.so and the statically linked provider ask
- * them. */
+/*
+ * Questions about the process that loaded us. Both lea.so and the statically linked provider ask
+ * them.
+ */
 #ifndef LEA_HOST_PROCESS_H
 #define LEA_HOST_PROCESS_H
 
