@@ -1,5 +1,5 @@
 /* lea-file: encrypts files and backups. See docs/lea-file.md. */
-#define _POSIX_C_SOURCE 200809L
+#define _XOPEN_SOURCE 700 /* SIGXFSZ */
 #include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
