@@ -1,4 +1,4 @@
-# The install rules of the components `provider` and `static`. The disk tools have their own.
+# The install rules of the components `provider` and `static`. Each tool has its own.
 include(${CMAKE_CURRENT_LIST_DIR}/ModulesDirectory.cmake)
 
 if(LEA_MODULES_DESTINATION)

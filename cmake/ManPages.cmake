@@ -1,5 +1,5 @@
 # Builds the man pages from their Markdown in docs/, into man/ in the build folder, and installs
-# them. Include this after the disk tools, since a tool's page is made only if the tool is.
+# them. Include this after the tools, since a tool's page is made only if the tool is.
 include(GNUInstallDirs)
 
 find_program(LEA_LOWDOWN lowdown DOC "Converts the man pages")
@@ -25,6 +25,9 @@ endfunction()
 
 lea_add_man_page(provider-lea 7 provider)
 lea_add_man_page(EVP_CIPHER-LEA 7 provider)
+if(TARGET lea-file)
+  lea_add_man_page(lea-file 1 file)
+endif()
 if(TARGET lea-cryptsetup)
   lea_add_man_page(lea-cryptsetup 8 cryptsetup)
   install(FILES ${PROJECT_BINARY_DIR}/man/man8/lea-cryptsetup.8

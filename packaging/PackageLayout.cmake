@@ -125,7 +125,9 @@ foreach(component IN LISTS CPACK_COMPONENTS_ALL)
          NO_SOURCE_PERMISSIONS)
     # rpm finds the requirements only of libraries that are executable.
     file(GLOB_RECURSE libraries "${root}/*.so")
-    file(CHMOD ${libraries} PERMISSIONS ${CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS})
+    if(libraries)
+      file(CHMOD ${libraries} PERMISSIONS ${CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS})
+    endif()
     # CPack would take every file with an absolute destination for a config file.
     set(CPACK_ABSOLUTE_DESTINATION_FILES_${component} "")
   endif()

@@ -1,5 +1,6 @@
-# `cpack` makes a .deb and an .rpm of the provider and, if they were built, of lea-cryptsetup and
-# of the other disk tools. It also makes a .deb of the kernel module's sources, for DKMS.
+# `cpack` makes a .deb and an .rpm of the provider and, if they were built, of lea-file, of
+# lea-cryptsetup and of the other disk tools. It also makes a .deb of the kernel module's sources,
+# for DKMS.
 if(CMAKE_VERSION VERSION_LESS 3.19)
   message(STATUS "Not making packages: they need CMake 3.19")
   return()
@@ -63,6 +64,17 @@ string(TIMESTAMP date "%a %b %d %Y" UTC) # SOURCE_DATE_EPOCH overrides it
 file(WRITE ${CPACK_RPM_CHANGELOG_FILE}
      "* ${date} ${LEA_PACKAGE_CONTACT} - ${PROJECT_VERSION}-${LEA_PACKAGE_RELEASE}\n"
      "- Package version ${PROJECT_VERSION}. CHANGELOG.md lists the changes.\n")
+
+# lea-file links one release of libcrypto, which the provider's package must not depend on.
+if(TARGET lea-file)
+  list(APPEND CPACK_COMPONENTS_ALL file)
+  set(CPACK_COMPONENT_FILE_DESCRIPTION
+      "lea-file encrypts files and backups with the LEA block cipher, under a key
+or a passphrase. It detects damage, and writes only data that it has verified.")
+  set(CPACK_DEBIAN_FILE_PACKAGE_SECTION utils)
+  set(CPACK_RPM_FILE_PACKAGE_SUMMARY "File encryption with the LEA block cipher")
+  set(CPACK_DEBIAN_PROVIDER_PACKAGE_SUGGESTS ${PROJECT_NAME}-file)
+endif()
 
 if(TARGET lea-cryptsetup)
   set(version ${PROJECT_VERSION}-${LEA_PACKAGE_RELEASE})

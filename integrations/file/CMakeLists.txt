@@ -18,5 +18,5 @@ target_compile_definitions(lea-file PRIVATE _FILE_OFFSET_BITS=64 LEA_VERSION="${
 target_link_libraries(lea-file PRIVATE LEA::static)
 
 if(LEA_INSTALL)
-  install(TARGETS lea-file DESTINATION ${CMAKE_INSTALL_BINDIR} COMPONENT provider)
+  install(TARGETS lea-file DESTINATION ${CMAKE_INSTALL_BINDIR} COMPONENT file)
 endif()

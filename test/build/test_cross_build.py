@@ -51,6 +51,7 @@ def test_the_headers_are_enough(platform, layout, tmp_path):
     configured = configure(platform, root, build)
     assert configured.returncode == 0, configured.stderr
     assert "Not building the disk tools" in configured.stdout
+    assert "Not building lea-file: it needs the target's libcrypto" in configured.stdout
     built = cmake("--build", build)
     assert built.returncode == 0, built.stderr
 

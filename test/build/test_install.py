@@ -67,6 +67,17 @@ def test_prefix_moves_everything_but_the_module(target, tmp_path):
     assert b"LEA-128-GCM" in staged.openssl("list", "-provider=lea", "-cipher-algorithms").stdout
 
 
+def test_lea_file_works_without_the_other_components(target, tmp_path):
+    need("lowdown")
+    install(target, target.build_dir, tmp_path, "file", "--prefix=/opt/lea")
+    assert files_under(tmp_path) == {"/opt/lea/bin/lea-file", "/opt/lea/share/man/man1/lea-file.1"}
+    alone, program = target.with_env(OPENSSL_MODULES=tmp_path), tmp_path / "opt/lea/bin/lea-file"
+    alone.run(program, "keygen", "-o", tmp_path / "key")
+    sealed = alone.run(program, "encrypt", "--key-file", tmp_path / "key", input=b"text").stdout
+    opened = alone.run(program, "decrypt", "--key-file", tmp_path / "key", input=sealed).stdout
+    assert opened == b"text"
+
+
 def test_the_installed_pages_have_no_dead_link(target, tmp_path):
     install(target, target.build_dir, tmp_path, "provider")
     linked = {

@@ -14,7 +14,7 @@ from support import apt
 from support.binary import functions
 from support.builds import Variant, build_variant
 from support.platforms import AARCH64, target_on
-from support.target import MACHINE
+from support.target import MACHINE, ROOT
 from support.tools import missing, need
 
 pytestmark = [
@@ -44,11 +44,10 @@ def llvm(tool, *arguments):
     return subprocess.run(command, check=True, capture_output=True, text=True).stdout
 
 
-def build(native, system, scratch):
-    """The module. OpenSSL's headers are this machine's, which suit any 64-bit Unix."""
+def cross_tools(folder, system, scratch):
+    """A folder with `cc`, and this machine's OpenSSL headers, which suit any 64-bit Unix."""
     found = list(apt.cache_dir().glob("venv/lib/*/site-packages/ziglang/zig"))
     zig = found[0] if found else missing("zig")
-    folder = native.build_dir / "variants" / f"{system.zig_target}-tools"
     if not folder.exists():
         for headers in ("", sysconfig.get_config_var("MULTIARCH")):
             source = Path("/usr/include", headers, "openssl")
@@ -57,6 +56,13 @@ def build(native, system, scratch):
         (scratch / "cc").write_text(f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n')
         (scratch / "cc").chmod(0o755)
         shutil.copytree(scratch, folder)
+    return folder
+
+
+def build(native, system, scratch):
+    """The module."""
+    tools = native.build_dir / "variants" / f"{system.zig_target}-tools"
+    folder = cross_tools(tools, system, scratch)
     options = (
         f"-DCMAKE_SYSTEM_NAME={system.name}",
         f"-DCMAKE_SYSTEM_PROCESSOR={system.processor}",
@@ -140,3 +146,17 @@ def test_the_module_links_and_has_the_kernels_that_linux_ran(native, system, tmp
     assert {"lea_avx512_xts_encrypt", "lea_pmull_ghash_update"} & set(sizes)
     ours, theirs = kernels(module, sizes), kernels(linux.module, sizes)
     assert [name for name in sizes if ours[name] != theirs[name]] == []
+
+
+@pytest.mark.parametrize("system", SYSTEMS, ids=lambda each: each.zig_target)
+def test_lea_file_compiles(native, system, tmp_path):
+    """It isn't linked, since there is no libcrypto for these systems here."""
+    folder = cross_tools(tmp_path / "tools", system, tmp_path / "scratch")
+    sources = sorted(ROOT.glob("integrations/file/*.c"))
+    assert sources
+    options = ["-std=c11", "-Wall", "-Wextra", "-Werror", '-DLEA_VERSION="0"', "-c"]
+    options += ["-isystem", folder / "include", f"-I{ROOT / 'include'}"]
+    for source in sources:
+        compiled = tmp_path / f"{source.stem}.o"
+        native.run(folder / "cc", *options, source, "-o", compiled)
+        assert f"file format {system.format}" in llvm("objdump", "--section-headers", compiled)

@@ -14,6 +14,7 @@ pytestmark = pytest.mark.slow
 
 PROVIDER, DISK = "openssl-provider-lea", "openssl-provider-lea-disk"
 CRYPTSETUP, DKMS = "openssl-provider-lea-cryptsetup", "openssl-provider-lea-dkms"
+FILE = "openssl-provider-lea-file"
 
 USE_THE_PROVIDER = """
 seq 1000 > file
@@ -25,6 +26,13 @@ echo '#include <lea/names.h>' | cc -E - | grep lea/names.h
 echo ".include $1/share/openssl-provider-lea/lea.cnf" >> "$(openssl info -configdir)/openssl.cnf"
 openssl enc -lea-256-xts -pbkdf2 -k secret -d -in file.enc | cmp - file
 openssl enc -aes-128-ctr -pbkdf2 -k secret -in file -out file.aes
+"""
+USE_LEA_FILE = """
+seq 1000 > file
+"$1/bin/lea-file" keygen > file.key
+"$1/bin/lea-file" encrypt --key-file file.key file > file.lea
+"$1/bin/lea-file" decrypt --key-file file.key file.lea | cmp - file
+man -M "$1/share/man" -w lea-file
 """
 FIND_THE_MODULE = """
 mkdir user
@@ -80,9 +88,8 @@ def machine(target, tmp_path, tmp_path_factory):
         run_folder = run_folder.parent
     with sandbox(target, tmp_path, run_folder) as machine:
         modules, filters = module_folders(target)
-        machine.run(
-            need("dpkg"), "--no-triggers", "--force-depends", "--purge", DISK, CRYPTSETUP, PROVIDER
-        )
+        packages = DISK, CRYPTSETUP, FILE, PROVIDER
+        machine.run(need("dpkg"), "--no-triggers", "--force-depends", "--purge", *packages)
         machine.run("rm", "-f", f"{modules}/lea.so", f"{filters}/nbdkit-lea-filter.so")
         machine.run("sed", "-i", r"/^\.include.*\/lea\.cnf$/d", "/etc/ssl/openssl.cnf")
         assert not loads_lea(machine)
@@ -95,6 +102,7 @@ def loads_lea(machine):
 
 def use_everything(machine, prefix):
     shell(machine, USE_THE_PROVIDER, prefix)
+    shell(machine, USE_LEA_FILE, prefix)
     shell(machine, FIND_THE_MODULE)
     shell(machine, READ_THE_PAGES_THAT_MAN_NAMES, prefix)
     # The disk tools must not depend on the line in openssl.cnf.
@@ -102,14 +110,14 @@ def use_everything(machine, prefix):
 
 
 def make_packages(machine, folder, suffix):
-    """Runs plain `cpack`, and returns the packages: provider, cryptsetup, disk, and any dkms."""
+    """Runs plain `cpack`, and returns the packages: provider, file, cryptsetup, disk, any dkms."""
     for tool in ("cpack", "dpkg-shlibdeps", "rpmbuild"):
         need(tool)
     script = 'cd "$1"; rm -f ./*.deb ./*.rpm; umask 077; cpack; cp ./*.deb ./*.rpm "$2"'
     shell(machine, script, machine.build_dir, folder)
     return sorted(
         folder.glob(f"*.{suffix}"),
-        key=lambda path: (DKMS in path.name, DISK in path.name, CRYPTSETUP in path.name),
+        key=lambda path: [name in path.name for name in (DKMS, DISK, CRYPTSETUP, FILE)],
     )
 
 
@@ -128,7 +136,7 @@ def test_cmake_install(machine):
 
 
 def test_debs(machine, tmp_path):
-    provider, cryptsetup, disk, dkms = packages = make_packages(machine, tmp_path, "deb")
+    provider, file, cryptsetup, disk, dkms = packages = make_packages(machine, tmp_path, "deb")
     report = machine.run(need("lintian"), "--allow-root", *packages, check=False, text=True)
     assert report.returncode == 0, report.stdout + report.stderr
     assert "non-standard-dir-perm" not in report.stdout
@@ -137,6 +145,7 @@ def test_debs(machine, tmp_path):
         return machine.run("dpkg-deb", "-f", package, "Depends", text=True).stdout.strip()
 
     assert re.fullmatch(r"libc6 \(>= [\d.]+\)", depends(provider))
+    assert [each.split()[0][:6] for each in depends(file).split(", ")] == ["libc6", "libssl"]
     tools, headers = depends(dkms).rsplit(", ", 1)
     assert tools == "dkms, kmod" + (", nasm" if MACHINE == "x86_64" else "")
     assert re.fullmatch(r"linux-headers-a(md|rm)64( \| linux-headers-\S+)+", headers)
@@ -149,12 +158,13 @@ def test_debs(machine, tmp_path):
 
     everything = r"find /usr \( -iname '*lea' -o -iname '*lea[-.]*' -o -path '*/lea/*' \) | sort"
     before = shell(machine, everything)
-    machine.run("dpkg", "--no-triggers", "--install", provider, cryptsetup, disk)
+    machine.run("dpkg", "--no-triggers", "--install", provider, file, cryptsetup, disk)
     assert "/usr/share/man/man7/provider-lea.7.gz" in shell(machine, f"dpkg -L {PROVIDER}")
     use_everything(machine, "/usr")
 
     assert (
-        machine.run("dpkg", "--no-triggers", "--remove", DISK, CRYPTSETUP, PROVIDER).stderr == b""
+        machine.run("dpkg", "--no-triggers", "--remove", DISK, CRYPTSETUP, FILE, PROVIDER).stderr
+        == b""
     )
     assert shell(machine, everything) == before
     assert not loads_lea(machine)
@@ -162,7 +172,7 @@ def test_debs(machine, tmp_path):
 
 
 def test_rpms(machine, tmp_path):
-    provider, cryptsetup, disk = packages = make_packages(machine, tmp_path, "rpm")
+    provider, file, cryptsetup, disk = packages = make_packages(machine, tmp_path, "rpm")
 
     def query(option, package):
         return set(machine.run("rpm", "-qp", option, package, text=True).stdout.splitlines())
@@ -182,6 +192,8 @@ def test_rpms(machine, tmp_path):
         assert [path for path in query("--configfiles", package) if path.startswith("/")] == []
     needs = {re.match(r"[^(]*", line)[0] for line in query("--requires", provider)}
     assert needs - {"rpmlib", "rtld"} == {"libc.so.6"}
+    assert "/usr/bin/lea-file" in query("--list", file)
+    assert any(line.startswith("libcrypto.so") for line in query("--requires", file))
     pin = f"nbdkit = {nbdkit_version(machine)}"
     assert {pin, "nbdfuse"} <= query("--requires", disk)
     assert any(line.startswith(f"{CRYPTSETUP} = ") for line in query("--requires", disk))

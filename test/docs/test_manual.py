@@ -180,14 +180,15 @@ def test_every_reason_is_explained_under_its_code():
     assert documented == {int(code): texts[name] for name, code in codes.items()}
 
 
-def test_messages_of_the_disk_tools_are_in_their_source():
+@pytest.mark.parametrize("heading", ["From lea-file", "From the disk tools"])
+def test_messages_of_the_tools_are_in_their_source(heading):
     source = string_literals(ROOT.glob("integrations/**/*.c"), C_COMMENT_OR_CHARACTER)
-    messages = [row[0].strip("`") for row in rows("troubleshooting.md", "From the disk tools")]
+    messages = [row[0].strip("`") for row in rows("troubleshooting.md", heading)]
     assert [message for message in messages if message not in source] == []
 
 
 def test_messages_of_the_build_are_in_its_source():
-    files = [*ROOT.glob("cmake/*.cmake"), ROOT / "integrations/CMakeLists.txt"]
+    files = [*ROOT.glob("cmake/*.cmake"), *ROOT.glob("integrations/**/CMakeLists.txt")]
     source = string_literals(files, CMAKE_COMMENT)
     messages = quoted(" ".join(row[0] for row in rows("troubleshooting.md", "From the build")))
     assert [message for message in messages if message not in source] == []

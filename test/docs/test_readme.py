@@ -19,6 +19,9 @@ OUTPUTS = {
     "root",
     "env",
     "file",
+    "backup.key",
+    "file.lea",
+    "file.copy",
     "file.enc",
     "file.dec",
     "file.out",
@@ -50,7 +53,9 @@ def test_readme(target, oracle, tmp_path, build):
     run_commands(README, staged, tmp_path)
 
     assert len(list(tmp_path.glob("root/**/man7/*[Ll][Ee][Aa].7*"))) == 2
-    for encrypted, decrypted in (("file.xts", "file.dec"), ("file.enc", "file.out")):
+    assert len(list(tmp_path.glob("root/**/bin/lea-file"))) == 1
+    pairs = ("file.lea", "file.copy"), ("file.xts", "file.dec"), ("file.enc", "file.out")
+    for encrypted, decrypted in pairs:
         assert FILE[:16] not in (tmp_path / encrypted).read_bytes()
         assert (tmp_path / decrypted).read_bytes() == FILE
     sealed = (tmp_path / "sealed").read_bytes()
@@ -68,7 +73,7 @@ def test_the_korean_readme_keeps_in_step():
         items = page.read_text().split(f"## {heading}\n")[1].split("\n\n")[0].split("\n- ")
         return [sorted(re.findall("`.*?`", item)) for item in items]
 
-    assert commands(KOREAN) == commands(README)[:6]
+    assert commands(KOREAN) == commands(README)[:7]
     assert code_blocks(KOREAN, "c") == code_blocks(README, "c")[:1]
     assert limits(KOREAN, "제한 사항") == limits(README, "Limits")
     assert re.search(r"`LEA-\{.*?`", README.read_text())[0] in KOREAN.read_text()
@@ -119,6 +124,13 @@ def test_manual_of_the_openssl_command(each_openssl, tmp_path):
     assert len((tmp_path / "file.enc").read_bytes()) == 16 + len(FILE)
 
 
+def test_manual_of_lea_file(target, tmp_path):
+    run_commands(ROOT / "docs" / "lea-file.md", target, tmp_path)
+    assert (tmp_path / "file.copy").read_bytes() == FILE
+    assert (tmp_path / "restored" / "file").read_bytes() == FILE
+    assert (tmp_path / "file.lea").read_bytes().startswith(b"LEAFILE\x01\x01\x11")
+
+
 @pytest.mark.parametrize("page", ["provider-lea.md", "troubleshooting.md"])
 def test_commands_that_show_the_provider(target, page, tmp_path):
     run_commands(ROOT / "docs" / page, target, tmp_path)
@@ -155,7 +167,8 @@ def test_quickstart(target, tmp_path):
     newcomer = target.with_env(LEA_BUILD_DIR=build_dir, OPENSSL_MODULES=None, OPENSSL_CONF=None)
     output = newcomer.run(ROOT / "quickstart", cwd=tmp_path, text=True).stdout
 
-    assert "The decrypted file matches the original." in output
+    assert output.count("The decrypted file matches the original.") == 2
+    assert "lea-file decrypt" in output
     assert re.search(r"^LEA-128-CTR +[\d.]+k$", output, re.MULTILINE | re.IGNORECASE)
     assert "OPENSSL_MODULES" not in output, "it would hide legacy.so from other programs"
     install, use = map(shlex.split, re.findall(r"(?m)^    (\S.*)", output)[-2:])

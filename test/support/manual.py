@@ -20,9 +20,9 @@ def run_commands(page: Path, target: Target, folder: Path) -> None:
     What `sudo` would install goes under `folder`/root.
     """
     (folder / "file").write_bytes(FILE)
-    path = f"{target.installation.program.parent}{os.pathsep}{os.environ['PATH']}"
-    target = target.with_env(PATH=path)
-    lines = "".join(code_blocks(page, "sh")).splitlines()
+    programs = target.installation.program.parent, target.build_dir, os.environ["PATH"]
+    target = target.with_env(PATH=os.pathsep.join(map(str, programs)))
+    lines = "".join(code_blocks(page, "sh")).replace("\\\n", "").splitlines()
     assert lines
 
     for line in lines:
