@@ -3,6 +3,7 @@
 import re
 import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -190,6 +191,8 @@ def test_messages_of_the_tools_are_in_their_source(heading):
 def test_messages_of_the_build_are_in_its_source():
     files = [*ROOT.glob("cmake/*.cmake"), *ROOT.glob("integrations/**/CMakeLists.txt")]
     source = string_literals(files, CMAKE_COMMENT)
+    for tools in re.findall(r'lea_leave_out\(("[^"]+"|\S+)', "".join(map(Path.read_text, files))):
+        source += "\nNot building " + tools.strip('"')
     messages = quoted(" ".join(row[0] for row in rows("troubleshooting.md", "From the build")))
     assert [message for message in messages if message not in source] == []
 
