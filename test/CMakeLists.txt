@@ -74,6 +74,13 @@ if(TARGET lea_volume_lock)
   endforeach()
 endif()
 
+if(TARGET lea-file AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  add_library(odd_filesystem MODULE support/programs/odd_filesystem.c)
+  target_compile_definitions(odd_filesystem PRIVATE _FILE_OFFSET_BITS=64)
+  set_target_properties(odd_filesystem PROPERTIES LIBRARY_OUTPUT_DIRECTORY
+                        ${CMAKE_CURRENT_BINARY_DIR})
+endif()
+
 add_subdirectory(core/checker)
 if(WIN32)
   add_executable(with_command_line support/programs/with_command_line.c)

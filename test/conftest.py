@@ -16,6 +16,8 @@ from support.backends import BACKENDS, chosen_backend
 from support.ciphers import need_settled_aes
 from support.cryptsetups import NEWER, with_cryptsetup_of
 from support.evp import Evp
+from support.file_format import seal
+from support.lea_file import KEY, TEXT, LeaFile
 from support.mount_rig import open_rig
 from support.oracle import Oracle
 from support.platforms import PLATFORMS, target_on
@@ -227,3 +229,16 @@ def memory_path():
 def rig(target, tmp_path):
     with open_rig(target, tmp_path) as opened:
         yield opened
+
+
+@pytest.fixture
+def lea(native, memory_path):
+    """lea-file, in a folder that holds two key files and a passphrase file."""
+    return LeaFile(native, memory_path)
+
+
+@pytest.fixture(scope="session")
+def sealed(native):
+    """support.lea_file's TEXT, encrypted with its KEY."""
+    with Oracle(native) as oracle:
+        return seal(oracle, KEY, TEXT)

@@ -16,7 +16,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        area: [lint, bench, build, command, core, disk, docs, evp]
+        area: [lint, bench, build, command, core, disk, docs, evp, file]
     runs-on: ubuntu-24.04
     timeout-minutes: 60
     container:

@@ -108,8 +108,8 @@ void read_passphrase_file(struct secret *secret, const struct input *file)
 
 static void prompt(struct secret *secret, const char *question)
 {
-    /* With room for more than is allowed, so that a long one is refused and not cut. */
-    char line[2 * LONGEST_PASSPHRASE];
+    /* With room for any line that a terminal gives, so that a long one is refused as such. */
+    char line[8 * LONGEST_PASSPHRASE];
 
     if (EVP_read_pw_string(line, sizeof line - 1, question, 0) != 0)
         fail("no passphrase was read");
