@@ -107,8 +107,13 @@ static void unlock(struct transfer *transfer, OSSL_LIB_CTX *library, const struc
     get_secret(&secret, file, false);
 
     const enum fault fault = start_opening(transfer->opener, library, &transfer->header, &secret);
+    const bool blames_space = fault == WRONG_SECRET && has_outer_space(&secret);
 
     OPENSSL_cleanse(&secret, sizeof secret);
+    if (blames_space)
+        fail("wrong passphrase for %s, or its header is damaged. The passphrase that you gave "
+             "starts or ends with white space, which counts as part of it",
+             transfer->input->name);
     require_no_fault(transfer, fault);
 }
 

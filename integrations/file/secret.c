@@ -135,3 +135,9 @@ void ask_for_passphrase(struct secret *secret, bool is_new)
         fail("the two passphrases differ");
     OPENSSL_cleanse(&again, sizeof again);
 }
+
+bool has_outer_space(const struct secret *secret)
+{
+    return secret->kind == PASSPHRASE &&
+           (is_space(secret->bytes[0]) || is_space(secret->bytes[secret->size - 1]));
+}

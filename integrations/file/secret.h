@@ -12,4 +12,7 @@ void read_passphrase_file(struct secret *secret, const struct input *file);
 /* Asks on the controlling terminal, never on standard input. It asks twice for a new one. */
 void ask_for_passphrase(struct secret *secret, bool is_new);
 
+/* Returns whether `secret` is a passphrase that starts or ends with white space. */
+bool has_outer_space(const struct secret *secret);
+
 #endif

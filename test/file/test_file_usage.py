@@ -41,6 +41,12 @@ def test_passphrase_files_as_editors_save_them(lea, oracle, form):
         assert lea.run("decrypt", *WITH_PASSPHRASE, input=seal(oracle, phrase, b"a")) == b"a"
 
 
+@pytest.mark.parametrize("line", [b"word \r\n", b"\tword\n"])
+def test_a_stray_space_in_a_passphrase_is_named(lea, oracle, line):
+    lea.put("passphrase", line)
+    lea.refuse("white space", "decrypt", *WITH_PASSPHRASE, input=seal(oracle, "word", b""))
+
+
 def test_bad_key_files(lea):
     for content, reason in [
         (b"", "has 0 hex digits"),
@@ -153,6 +159,7 @@ def terminal():
     os.close(opened.device)
 
 
+@pytest.mark.slow
 def test_the_terminal_is_asked_while_data_comes_from_a_pipe(lea, oracle, terminal):
     with lea.start("rekey", preexec_fn=terminal.control) as process:
         process.stdin.write(seal(oracle, "old one", b"text"))

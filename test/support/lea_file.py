@@ -76,7 +76,7 @@ class LeaFile:
 
     @contextlib.contextmanager
     def start(self, *args: Argument, **options: Any) -> Iterator[subprocess.Popen[bytes]]:
-        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        pipes: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         command = self.target.command(self.program, *args)
         with subprocess.Popen(command, **self._options() | pipes | options) as process:
             try:

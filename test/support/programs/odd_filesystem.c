@@ -30,6 +30,7 @@ static bool refuses(const char *trait, int error)
     return true;
 }
 
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc uses reserved names */
 EXPORTED int open(const char *path, int flags, ...)
 {
     const bool is_unnamed = (flags & O_TMPFILE) == O_TMPFILE;
@@ -81,3 +82,4 @@ EXPORTED int fstat(int fd, struct stat *status)
 {
     return disguise(fstatat(fd, "", status, AT_EMPTY_PATH), status);
 }
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
