@@ -56,6 +56,7 @@ target_link_libraries(lea_header PUBLIC PkgConfig::CRYPTSETUP PkgConfig::JSON_C)
 
 file(RELATIVE_PATH preload_dir_from_bindir
      ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/${PROJECT_NAME})
+set(preload_dir_from_bindir ${preload_dir_from_bindir} PARENT_SCOPE) # for packaging/initramfs
 add_library(lea_installed_files STATIC common/installed_files.c)
 target_include_directories(lea_installed_files PUBLIC common)
 target_compile_definitions(lea_installed_files PRIVATE

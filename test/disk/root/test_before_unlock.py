@@ -39,7 +39,8 @@ class Initramfs:
             system.run(*cmake, component)
         script = f"""
             mount --bind console /dev/console && mount -t tmpfs run /run
-            cp $({FOLDER}/list-files | grep -v ^{FOLDER}) {FOLDER}
+            files=$({FOLDER}/list-files)
+            cp $(echo "$files" | grep -v ^{FOLDER}) {FOLDER}
             mkdir {FOLDER}/stock && ln -s "$0" {FOLDER}/stock
         """
         system.run("sh", "-ec", script, stock_cryptsetup(system))
