@@ -16,6 +16,7 @@ add_library(lea_core STATIC
   modes/cbc_units.c
   modes/ccm.c
   modes/cfb8.c
+  modes/cmac.c
   modes/ctr.c
   modes/ctr_batch.c
   modes/cts.c

@@ -20,7 +20,9 @@ add_library(lea_glue STATIC
   ciphers/wrap.c
   ciphers/xts.c
   base/errors.c
+  general.c
   host/process.c
+  macs/cmac.c
   base/param_access.c
   provider.c
   base/random.c
@@ -61,7 +63,10 @@ else()
   target_sources(${module} PRIVATE host/os_linux.c host/os_posix.c)
 endif()
 
-if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+function(lea_link_as_module module)
+  if(NOT CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+    return()
+  endif()
   if(CMAKE_SYSTEM_NAME STREQUAL "Linux") # tidiness that the linker of `zig cc` has no options for
     target_link_options(${module} PRIVATE LINKER:--exclude-libs,ALL LINKER:--discard-locals)
   endif()
@@ -77,6 +82,24 @@ if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
   # The module needs no start-up code. Debian's has no CET or BTI note, and would cost it its own.
   if(NOT flags MATCHES "-fsanitize|coverage|-fprofile")
     target_link_options(${module} PRIVATE -nostartfiles)
+  endif()
+endfunction()
+lea_link_as_module(${module})
+
+# The approved module takes from lea_glue only the objects that its own table uses. It serves nothing
+# until lea-seal has appended a MAC to its file. That script runs on the building machine.
+if(top_level AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  find_program(LEA_PYTHON python3 DOC "Runs lea-seal" NO_CMAKE_FIND_ROOT_PATH)
+  if(LEA_PYTHON)
+    add_library(lea-approved MODULE approved.c approved_tests.c integrity.c)
+    set_target_properties(lea-approved PROPERTIES PREFIX "")
+    target_link_libraries(lea-approved PRIVATE lea_glue ${CMAKE_DL_LIBS})
+    lea_link_as_module(lea-approved)
+    add_custom_command(TARGET lea-approved POST_BUILD
+                       COMMAND ${LEA_PYTHON} ${PROJECT_SOURCE_DIR}/integrations/kcmvp/lea-seal
+                               $<TARGET_FILE:lea-approved> VERBATIM)
+  else()
+    message(STATUS "Not building lea-approved.so: there is no python3 to seal it with")
   endif()
 endif()
 

@@ -1,23 +1,19 @@
-/* The provider's entry point, and what it says about itself. */
-#include "base/instance.h"
+/* What both modules do when they load, and what they say about themselves. */
+#define _GNU_SOURCE /* secure_getenv */
+#include "provider.h"
 
 #include <openssl/core_names.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "algorithms.h"
+#ifndef _WIN32
+#include <unistd.h>
+#endif
+
 #include "base/errors.h"
 #include "base/param_access.h"
-#include "host/process.h"
-#include "lea/builtin.h"
 #include "lea/names.h"
-#include "modes/gcm.h"
-#include "secret_key.h"
-#include "self_test.h"
-
-/* SP 800-38D allows shorter tags only in protocols that limit the number of tries. */
-#define DEFAULT_MIN_TAG_SIZE ((size_t)12)
 
 static const OSSL_PARAM *gettable_params(void *provider)
 {
@@ -28,6 +24,7 @@ static const OSSL_PARAM *gettable_params(void *provider)
         LEA_DESCRIBE_INT(OSSL_PROV_PARAM_STATUS),
         LEA_DESCRIBE_TEXT(LEA_PROV_PARAM_LEGACY_NAMES),
         LEA_DESCRIBE_SIZE(LEA_PROV_PARAM_MIN_TAG_LENGTH),
+        LEA_DESCRIBE_TEXT(LEA_PROV_PARAM_FAILED_TEST),
         OSSL_PARAM_END,
     };
 
@@ -38,7 +35,7 @@ static const OSSL_PARAM *gettable_params(void *provider)
 static bool get_param(struct lea_provider *provider, OSSL_PARAM *param)
 {
     if (strcmp(param->key, OSSL_PROV_PARAM_NAME) == 0)
-        return lea_param_write_text(param, "LEA provider");
+        return lea_param_write_text(param, provider->edition->name);
     if (strcmp(param->key, OSSL_PROV_PARAM_VERSION) == 0)
         return lea_param_write_text(param, LEA_VERSION);
     if (strcmp(param->key, OSSL_PROV_PARAM_BUILDINFO) == 0)
@@ -49,6 +46,11 @@ static bool get_param(struct lea_provider *provider, OSSL_PARAM *param)
         return lea_param_write_text(param, atomic_load(&provider->legacy_names));
     if (strcmp(param->key, LEA_PROV_PARAM_MIN_TAG_LENGTH) == 0)
         return lea_param_write_number(param, provider->min_tag_size);
+    if (strcmp(param->key, LEA_PROV_PARAM_FAILED_TEST) == 0) {
+        const char *test = lea_failed_test(provider);
+
+        return lea_param_write_text(param, test != NULL ? test : "");
+    }
     return true;
 }
 
@@ -74,6 +76,8 @@ static const OSSL_ALGORITHM *query_operation(void *instance, int operation, int 
         *no_cache = 1; /* so that every fetch asks, and gets the reason */
         return provider->refuse_ciphers(provider) ? NULL : provider->ciphers;
     }
+    if (operation == OSSL_OP_MAC)
+        return provider->edition->macs;
     if (operation == OSSL_OP_SKEYMGMT)
         return provider->key_managers;
     return operation == OSSL_OP_CIPHER ? provider->ciphers : NULL;
@@ -82,7 +86,7 @@ static const OSSL_ALGORITHM *query_operation(void *instance, int operation, int 
 static int self_test(void *instance)
 {
     struct lea_provider *provider = instance;
-    const char *failed = lea_find_wrong_answer(provider->backend, provider->ghash);
+    const char *failed = provider->edition->find_failing_test(provider);
 
     if (failed != NULL)
         atomic_store_explicit(&provider->failed_test, failed, memory_order_relaxed);
@@ -124,39 +128,27 @@ static bool find_upcalls(struct lea_upcalls *core, const OSSL_DISPATCH *offered)
            core->vset_error != NULL && core->allocate != NULL && core->release != NULL;
 }
 
+/* As getenv, but always NULL in a set-uid program, whose environment belongs to someone else. */
+static const char *trusted_getenv(const char *name)
+{
+#ifdef _WIN32
+    return getenv(name); /* Windows has no set-uid programs */
+#elif defined(__APPLE__) || defined(__FreeBSD__)
+    return issetugid() ? NULL : getenv(name);
+#else
+    return secure_getenv(name);
+#endif
+}
+
 static void choose_kernels(struct lea_provider *provider)
 {
     const char *variable = lea_capability_variable;
-    const lea_features features = lea_probe_cpu(variable ? lea_trusted_getenv(variable) : NULL);
+    const lea_features features = lea_probe_cpu(variable ? trusted_getenv(variable) : NULL);
 
     provider->backend = lea_select_backend(features);
     provider->ghash = lea_select_ghash(features);
     (void)snprintf(provider->build_info, sizeof provider->build_info, "backend=%s ghash=%s",
                    provider->backend->name, provider->ghash->name);
-}
-
-/* A setting that can't be read may have been meant to raise the minimum, so it counts as 16. */
-static void read_min_tag_size(struct lea_provider *provider)
-{
-    const char *setting = NULL;
-    OSSL_PARAM request[] = {
-        OSSL_PARAM_utf8_ptr(LEA_PROV_PARAM_MIN_TAG_LENGTH, (void *)&setting, 0),
-        OSSL_PARAM_END,
-    };
-
-    provider->min_tag_size = DEFAULT_MIN_TAG_SIZE;
-    if (!provider->core.get_params(provider->handle, request) || setting == NULL)
-        return;
-
-    char *end = NULL;
-    const size_t used = strlen(provider->build_info);
-
-    provider->min_tag_size = strtoul(setting, &end, 10);
-    if (*end != '\0' || provider->min_tag_size == 0 || provider->min_tag_size > LEA_GCM_TAG_SIZE) {
-        provider->min_tag_size = LEA_GCM_TAG_SIZE;
-        (void)snprintf(provider->build_info + used, sizeof provider->build_info - used,
-                       " min-tag-length is 16: the setting must be a number from 1 to 16");
-    }
 }
 
 /* The load succeeds regardless: an unloaded provider could give no status and no reason. */
@@ -169,8 +161,8 @@ static void test_at_load(struct lea_provider *provider)
                        " self-test failed: %s", lea_failed_test(provider));
 }
 
-int lea_provider_init(const OSSL_CORE_HANDLE *handle, const OSSL_DISPATCH *in,
-                      const OSSL_DISPATCH **out, void **provctx)
+int lea_provider_start(const struct lea_edition *edition, const OSSL_CORE_HANDLE *handle,
+                       const OSSL_DISPATCH *in, const OSSL_DISPATCH **out, void **provctx)
 {
     struct lea_upcalls core = {0};
 
@@ -184,15 +176,16 @@ int lea_provider_init(const OSSL_CORE_HANDLE *handle, const OSSL_DISPATCH *in,
         return 0;
     provider->handle = handle;
     provider->core = core;
-    provider->ciphers = lea_ciphers;
-    provider->key_managers = lea_choose_key_managers(lea_host_has_default_provider(handle, in));
+    provider->edition = edition;
+    provider->ciphers = edition->ciphers;
+    provider->key_managers = NULL;
+    provider->min_tag_size = edition->default_min_tag_size;
     atomic_init(&provider->failed_test, NULL);
-    atomic_init(&provider->legacy_names, "off: the static provider has none");
+    atomic_init(&provider->legacy_names, "off");
     provider->before_query = NULL;
     provider->is_openssl_speed = false;
     provider->refuse_ciphers = NULL;
     choose_kernels(provider);
-    read_min_tag_size(provider);
     test_at_load(provider);
     *out = provider_functions;
     *provctx = provider;

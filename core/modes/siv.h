@@ -2,7 +2,7 @@
 #ifndef LEA_SIV_H
 #define LEA_SIV_H
 
-#include "cipher/kernels.h"
+#include "modes/cmac.h"
 #include "modes/status.h"
 
 #define LEA_SIV_TAG_SIZE LEA_BLOCK_SIZE
@@ -12,14 +12,11 @@
 #define LEA_SIV_MAX_TEXT_SIZE (UINT64_C(1) << 35)
 
 struct lea_siv {
-    struct lea_key mac_key;
+    struct lea_cmac_key mac;
     struct lea_key ctr_key;
-    uint8_t whole_mask[LEA_BLOCK_SIZE];  /* CMAC's K1, for a last block that is whole */
-    uint8_t padded_mask[LEA_BLOCK_SIZE]; /* CMAC's K2, for a last block that is padded */
-    uint8_t first_sum[LEA_BLOCK_SIZE];   /* S2V's D, before any AAD */
+    uint8_t first_sum[LEA_BLOCK_SIZE]; /* S2V's D, before any AAD */
     uint8_t sum[LEA_BLOCK_SIZE];
     size_t aad_pieces;
-    const struct lea_backend *backend;
 };
 
 /* Sets both keys. `key` is the MAC key followed by the CTR key, `size` bytes in all. */

@@ -13,6 +13,16 @@
 /* The property that all our algorithms have. Use it as the query of EVP_CIPHER_fetch(). */
 #define LEA_PROVIDER_PROPERTY "provider=lea"
 
+/* The module that serves only what KCMVP approves, and a query that only its algorithms satisfy. */
+#define LEA_APPROVED_PROVIDER_NAME "lea-approved"
+#define LEA_APPROVED_PROPERTY "lea.approved=yes"
+
+/* For EVP_MAC_fetch. The key's length, 16, 24 or 32 bytes, chooses LEA-128, LEA-192 or LEA-256. */
+#define LEA_CMAC_NAME "LEA-CMAC"
+
+/* For OSSL_PROVIDER_get_params, a UTF-8 pointer: the self-test that failed, or an empty string. */
+#define LEA_PROV_PARAM_FAILED_TEST "failed-test"
+
 /*
  * We found no published OIDs for LEA, so these are the provider's own, under the arc of the UUID
  * 12ba1966-a2c0-42bb-b0a3-ef1b6398123a. They never change, because stored files contain them. The

@@ -73,6 +73,7 @@ enum lea_reason {
     LEA_R_CCM_NO_IV_LENGTH = 63,
     LEA_R_KEY_ZERO_HALF = 64,
     LEA_R_WRAP_PAD_IN_PEM = 65,
+    LEA_R_TAG_NOT_APPROVED = 66,
 };
 
 #endif

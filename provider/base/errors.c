@@ -74,6 +74,7 @@ const OSSL_ITEM lea_reasons[] = {
     {LEA_R_CCM_NO_IV_LENGTH, "CCM needs the IV's length: set ivlen, and then give the IV"},
     {LEA_R_KEY_ZERO_HALF, "the second half of the key is all zeros, as if the key were too short"},
     {LEA_R_WRAP_PAD_IN_PEM, "a key file under WRAP-PAD could not be read again: use CBC"},
+    {LEA_R_TAG_NOT_APPROVED, "the approved module takes only tags of 14 bytes or more"},
     {0, NULL},
 };
 

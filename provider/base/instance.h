@@ -8,6 +8,7 @@
 #include <stdbool.h>
 
 #include "cipher/kernels.h"
+#include "lea/reasons.h"
 
 /* A row of an OSSL_DISPATCH table. */
 #define LEA_DISPATCH(id, function)                                                                 \
@@ -36,10 +37,27 @@ struct lea_upcalls {
     OSSL_FUNC_CRYPTO_free_fn *release;
 };
 
+struct lea_provider;
+
+/* All that differs between lea.so and lea-approved.so, apart from lea.so's host layer. */
+struct lea_edition {
+    const char *name; /* the provider parameter of that name */
+    const OSSL_ALGORITHM *ciphers;
+    const OSSL_ALGORITHM *macs;
+    size_t least_tag_size; /* in GCM and CCM. No setting allows a shorter tag. */
+    size_t default_min_tag_size;
+    size_t default_ccm_tag_size;
+    /* Writes random bytes for an IV that the caller didn't give, or refuses to. */
+    enum lea_reason (*draw_iv)(uint8_t *out, size_t size);
+    /* Runs the self-tests. Returns the name of the first that fails, or NULL. */
+    const char *(*find_failing_test)(struct lea_provider *provider);
+};
+
 /* Only the atomic fields change after loading, so threads share this without a lock. */
 struct lea_provider {
     const OSSL_CORE_HANDLE *handle;
     struct lea_upcalls core;
+    const struct lea_edition *edition;
     const struct lea_backend *backend;
     const struct lea_ghash *ghash;
     const OSSL_ALGORITHM *ciphers;

@@ -10,7 +10,6 @@
 #include "modes/ccm.h"
 
 /* AES-CCM's. It says that its IV has 12 bytes, but a new context takes 7: see check_nonce. */
-#define DEFAULT_TAG_SIZE ((size_t)12)
 #define DEFAULT_NONCE_SIZE LEA_CCM_MIN_NONCE_SIZE
 #define ADVERTISED_NONCE_SIZE ((size_t)12)
 
@@ -46,7 +45,7 @@ static struct ccm_context *ccm_of(struct lea_context *context)
 static void ccm_set_defaults(struct lea_context *context)
 {
     context->iv_size = DEFAULT_NONCE_SIZE;
-    ccm_of(context)->tag_size = DEFAULT_TAG_SIZE;
+    ccm_of(context)->tag_size = context->provider->edition->default_ccm_tag_size;
 }
 
 static enum lea_reason ccm_init(struct lea_context *context, const uint8_t *key, const uint8_t *iv,
@@ -290,6 +289,8 @@ static enum lea_reason set_tag(struct ccm_context *self, const OSSL_PARAM *param
         return LEA_R_BAD_PARAMETER;
     if (!lea_ccm_is_tag_size(size) || (self->stage == HAS_AAD && size != self->tag_size))
         return LEA_R_CCM_BAD_TAG_LENGTH;
+    if (size < self->common.provider->edition->least_tag_size)
+        return LEA_R_TAG_NOT_APPROVED;
     if (param->data != NULL) {
         if (self->common.encrypting)
             return LEA_R_TAG_NOT_WANTED;

@@ -4,28 +4,12 @@
 #include "cipher/bytes.h"
 #include "cipher/residue.h"
 
-/* Memory comes from libcrypto, so an application's own allocator (which may lock it) applies. */
-static struct lea_context *allocate(const struct lea_provider *provider, size_t size,
-                                    uint8_t *misalignment)
-{
-    if (!lea_is_serving(provider))
-        return NULL;
-
-    uint8_t *memory = provider->core.allocate(size + LEA_CONTEXT_ALIGNMENT - 1, __FILE__, __LINE__);
-
-    if (memory == NULL) {
-        LEA_FAIL(provider, LEA_R_OUT_OF_MEMORY);
-        return NULL;
-    }
-    *misalignment = (uint8_t)((0 - (uintptr_t)memory) % LEA_CONTEXT_ALIGNMENT);
-    return (void *)(memory + *misalignment);
-}
-
 struct lea_context *lea_context_new(const struct lea_provider *provider,
                                     const struct lea_family *family, size_t key_bits)
 {
     uint8_t misalignment = 0;
-    struct lea_context *context = allocate(provider, family->context_size, &misalignment);
+    struct lea_context *context =
+        lea_allocate_context(provider, family->context_size, &misalignment);
 
     if (context == NULL)
         return NULL;
@@ -79,7 +63,7 @@ void *lea_context_duplicate(void *cctx)
     const struct lea_context *original = cctx;
     const size_t size = original->family->context_size;
     uint8_t misalignment = 0;
-    struct lea_context *copy = allocate(original->provider, size, &misalignment);
+    struct lea_context *copy = lea_allocate_context(original->provider, size, &misalignment);
 
     if (copy == NULL)
         return NULL;

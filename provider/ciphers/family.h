@@ -11,9 +11,7 @@
 #include <stdbool.h>
 
 #include "base/errors.h"
-#include "base/instance.h"
-
-#define LEA_CONTEXT_ALIGNMENT 64
+#include "base/memory.h"
 
 /* Checks the size of a family's context. Put it after the definition of `type`. */
 #define LEA_CHECK_CONTEXT(type)                                                                    \

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "base/random.h"
 #include "ciphers/gcm_context.h"
 #include "lea/names.h"
 
@@ -51,7 +50,8 @@ static enum lea_reason ensure_iv(struct lea_gcm_context *self)
     if (self->common.iv_size < LEA_GCM_USUAL_IV_SIZE)
         return LEA_R_IV_TOO_SHORT_TO_DRAW;
 
-    const enum lea_reason reason = lea_random_bytes(self->iv, self->common.iv_size);
+    const enum lea_reason reason =
+        self->common.provider->edition->draw_iv(self->iv, self->common.iv_size);
 
     if (reason == LEA_R_NONE) {
         self->iv_is_random = true;
@@ -182,6 +182,8 @@ static enum lea_reason set_min_tag_size(struct lea_gcm_context *self, const OSSL
         return LEA_R_BAD_PARAMETER;
     if (!lea_gcm_is_tag_size(size))
         return LEA_R_BAD_TAG_LENGTH;
+    if (size < self->common.provider->edition->least_tag_size)
+        return LEA_R_TAG_NOT_APPROVED;
     self->min_tag_size = size;
     return LEA_R_NONE;
 }

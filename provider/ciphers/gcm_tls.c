@@ -5,8 +5,6 @@
 #include "cipher/bytes.h"
 #include "ciphers/gcm_context.h"
 
-#include "base/random.h"
-
 #define EXPLICIT_SIZE LEA_TLS_EXPLICIT_IV_SIZE
 #define RECORD_OVERHEAD (EXPLICIT_SIZE + LEA_GCM_TAG_SIZE)
 
@@ -21,9 +19,12 @@ static enum lea_reason set_fixed_iv(struct lea_gcm_context *self, const uint8_t 
         return LEA_R_BAD_IV_LENGTH;
 
     const bool draw = self->common.encrypting && size < iv_size;
+    const enum lea_reason reason =
+        draw ? self->common.provider->edition->draw_iv(self->iv + size, iv_size - size)
+             : LEA_R_NONE;
 
-    if (draw && lea_random_bytes(self->iv + size, iv_size - size) != LEA_R_NONE)
-        return LEA_R_NO_RANDOMNESS;
+    if (reason != LEA_R_NONE)
+        return reason;
     memmove(self->iv, fixed, size);
     /* A receiver's explicit part is whatever was there, and so is unfit to encrypt with. */
     self->common.iv_was_used = size < iv_size && !draw;

@@ -1,23 +1,6 @@
-#define _GNU_SOURCE /* secure_getenv */
-
 #include "host/process.h"
 
-#include <stdlib.h>
 #include <string.h>
-#ifndef _WIN32
-#include <unistd.h>
-#endif
-
-const char *lea_trusted_getenv(const char *name)
-{
-#ifdef _WIN32
-    return getenv(name); /* Windows has no set-uid programs */
-#elif defined(__APPLE__) || defined(__FreeBSD__)
-    return issetugid() ? NULL : getenv(name);
-#else
-    return secure_getenv(name);
-#endif
-}
 
 struct search {
     OSSL_FUNC_provider_name_fn *name_of;

@@ -7,9 +7,6 @@
 
 #include "base/instance.h"
 
-/* Returns getenv(name), or NULL in a set-uid program, whose environment can't be trusted. */
-const char *lea_trusted_getenv(const char *name);
-
 /* Returns whether the default provider is already active in the library context that loads us. */
 bool lea_host_has_default_provider(const OSSL_CORE_HANDLE *handle, const OSSL_DISPATCH *upcalls);
 
