@@ -56,8 +56,10 @@ set(CPACK_RPM_PACKAGE_LICENSE Apache-2.0)
 set(CPACK_RPM_PACKAGE_GROUP Unspecified)
 set(CPACK_RPM_PROVIDER_PACKAGE_NAME ${PROJECT_NAME})
 # The pkg-config file must not bring development packages to everyone who loads the module.
+# The files are stripped already, and a second strip would remove lea-approved.so's seal.
 set(CPACK_RPM_SPEC_MORE_DEFINE "%define _build_id_links none
-%define __requires_exclude pkg-?config")
+%define __requires_exclude pkg-?config
+%define __strip /bin/true")
 set(CPACK_PACKAGE_RELOCATABLE OFF)
 set(CPACK_RPM_CHANGELOG_FILE ${PROJECT_BINARY_DIR}/package/rpm-changelog)
 string(TIMESTAMP date "%a %b %d %Y" UTC) # SOURCE_DATE_EPOCH overrides it

@@ -1,6 +1,9 @@
 # The glue between OpenSSL's provider interface and the modes.
 add_library(lea_glue STATIC
   algorithms.c
+  base/errors.c
+  base/param_access.c
+  base/random.c
   ciphers/block.c
   ciphers/cbc.c
   ciphers/ccm.c
@@ -19,13 +22,10 @@ add_library(lea_glue STATIC
   ciphers/tls_header.c
   ciphers/wrap.c
   ciphers/xts.c
-  base/errors.c
   general.c
   host/process.c
   macs/cmac.c
-  base/param_access.c
   provider.c
-  base/random.c
   secret_key.c
   self_test.c)
 target_include_directories(lea_glue PUBLIC . ${PROJECT_SOURCE_DIR}/include)
@@ -86,21 +86,15 @@ function(lea_link_as_module module)
 endfunction()
 lea_link_as_module(${module})
 
-# The approved module takes from lea_glue only the objects that its own table uses. It serves nothing
-# until lea-seal has appended a MAC to its file. That script runs on the building machine.
-if(top_level AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
-  find_program(LEA_PYTHON python3 DOC "Runs lea-seal" NO_CMAKE_FIND_ROOT_PATH)
-  if(LEA_PYTHON)
-    add_library(lea-approved MODULE approved.c approved_tests.c integrity.c)
-    set_target_properties(lea-approved PROPERTIES PREFIX "")
-    target_link_libraries(lea-approved PRIVATE lea_glue ${CMAKE_DL_LIBS})
-    lea_link_as_module(lea-approved)
-    add_custom_command(TARGET lea-approved POST_BUILD
-                       COMMAND ${LEA_PYTHON} ${PROJECT_SOURCE_DIR}/integrations/kcmvp/lea-seal
-                               $<TARGET_FILE:lea-approved> VERBATIM)
-  else()
-    message(STATUS "Not building lea-approved.so: there is no python3 to seal it with")
-  endif()
+# The approved module takes from lea_glue only the objects that its own table uses.
+# It serves nothing until lea-seal has appended a MAC to its file.
+if(LEA_SEALING_PYTHON)
+  add_library(lea-approved MODULE approved.c approved_tests.c integrity.c)
+  set_target_properties(lea-approved PROPERTIES PREFIX "")
+  target_link_libraries(lea-approved PRIVATE lea_glue ${CMAKE_DL_LIBS})
+  lea_link_as_module(lea-approved)
+  add_custom_command(TARGET lea-approved POST_BUILD
+                     COMMAND ${LEA_SEALING_PYTHON} ${LEA_SEAL} $<TARGET_FILE:lea-approved> VERBATIM)
 endif()
 
 # <lea/names.h>, for a program that loads the module.

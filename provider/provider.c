@@ -14,6 +14,7 @@
 #include "base/errors.h"
 #include "base/param_access.h"
 #include "lea/names.h"
+#include "secret_key.h"
 
 static const OSSL_PARAM *gettable_params(void *provider)
 {

@@ -29,7 +29,8 @@ target_link_libraries(fscrypt_decrypt PRIVATE OpenSSL::Crypto)
 add_library(applications OBJECT support/programs/drbg_driver.c
             ../docs/examples/fetch.c ../docs/examples/gcm.c ../docs/examples/xts_sectors.c)
 if(NOT WIN32)
-  target_sources(applications PRIVATE support/programs/names_probe.c)
+  target_sources(applications PRIVATE support/programs/approved_probe.c
+                 support/programs/names_probe.c)
 endif()
 target_include_directories(applications PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(applications PRIVATE OpenSSL::Crypto)

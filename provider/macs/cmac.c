@@ -65,8 +65,7 @@ static void begin_message(struct cmac_context *self)
     self->refusal = LEA_R_NONE;
 }
 
-/* After a refusal the context has no key, so that the old one can't serve in the new one's place.
- */
+/* After a refusal the context has no key, so that the old one can't be used by mistake. */
 static int set_key(struct cmac_context *self, const uint8_t *key, size_t size)
 {
     self->refusal = LEA_R_NO_KEY;

@@ -41,7 +41,9 @@ def check(workers: Workers, oracle: Oracle, workload: Workload) -> None:
     text = _text(workload.size)
     output, tag = workers.once(workload, text)
     encrypts = workload.direction == "encrypt"
-    if workload.name.startswith("LEA-"):
+    if workload.library == "mac":
+        right = (output, tag) == (text, oracle.cmac(key_of(workload), text))
+    elif workload.name.startswith("LEA-"):
         plaintext, ciphertext = (text, output) if encrypts else (output, text)
         on_any_backend = replace(workload, library="evp", setting=NATIVE)  # to share the answer
         right = _expected(oracle, on_any_backend, plaintext) == ciphertext + tag

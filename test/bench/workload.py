@@ -23,7 +23,8 @@ OPERATIONS = [(mode, direction) for mode in TABLE.values() for direction in mode
 class Workload:
     """One kind of message, processed in place again and again."""
 
-    # "evp", "linux" (the kernel module), "cryptopp" or "limit". For a batch, "pipeline" or "each".
+    # "evp", "mac", "linux" (the kernel module), "cryptopp" or "limit".
+    # For a batch, "pipeline" or "each".
     library: str
     name: str  # the cipher's, as OpenSSL spells it, or the loop's
     size: int = 0

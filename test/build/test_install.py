@@ -53,6 +53,7 @@ def test_prefix_moves_everything_but_the_module(target, tmp_path):
     manual = {name for name in files_under(ROOT / "docs") if "__pycache__" not in name}
     assert {name for name in files_under(tmp_path) if "/cmake/LEA/" not in name} == {
         f"{modules}/lea.so",
+        f"{modules}/lea-approved.so",
         *(f"/opt/lea/include/lea/{name}" for name in headers),
         *(f"/opt/lea/share/doc/openssl-provider-lea/manual{name}" for name in manual),
         "/opt/lea/share/doc/openssl-provider-lea/CHANGELOG.md",

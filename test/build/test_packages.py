@@ -21,6 +21,7 @@ seq 1000 > file
 openssl enc -provider lea -lea-256-xts -pbkdf2 -k secret -in file -out file.enc
 openssl enc -provider lea -lea-256-xts -pbkdf2 -k secret -d -in file.enc | cmp - file
 openssl speed -provider lea -seconds 1 -bytes 1024 -evp lea-128-ctr
+openssl mac -provider lea-approved -macopt key:0123456789abcdef -in file LEA-CMAC
 echo '#include <lea/names.h>' | cc -E - | grep lea/names.h
 
 echo ".include $1/share/openssl-provider-lea/lea.cnf" >> "$(openssl info -configdir)/openssl.cnf"
@@ -90,6 +91,7 @@ def machine(target, tmp_path, tmp_path_factory):
         modules, filters = module_folders(target)
         packages = DISK, CRYPTSETUP, FILE, PROVIDER
         machine.run(need("dpkg"), "--no-triggers", "--force-depends", "--purge", *packages)
+        machine.run("rm", "-f", f"{modules}/lea-approved.so")
         machine.run("rm", "-f", f"{modules}/lea.so", f"{filters}/nbdkit-lea-filter.so")
         machine.run("sed", "-i", r"/^\.include.*\/lea\.cnf$/d", "/etc/ssl/openssl.cnf")
         assert not loads_lea(machine)
@@ -203,6 +205,7 @@ def test_rpms(machine, tmp_path):
     # This system's OpenSSL and nbdkit are led to the folders that an RPM system's would search.
     machine.run("rpm", "--install", "--nodeps", "--dbpath", tmp_path / "rpmdb", *packages)
     modules, filters = module_folders(machine)
-    machine.run("ln", "-s", "/usr/lib64/ossl-modules/lea.so", modules)
+    for module in ("lea.so", "lea-approved.so"):
+        machine.run("ln", "-s", f"/usr/lib64/ossl-modules/{module}", modules)
     machine.run("ln", "-s", "/usr/lib64/nbdkit/filters/nbdkit-lea-filter.so", filters)
     use_everything(machine, "/usr")

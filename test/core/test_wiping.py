@@ -82,6 +82,17 @@ def test_the_search_finds_the_secrets_of_a_live_context(each_backend, oracle, ci
         free.make(driver)
 
 
+def test_the_search_finds_the_secrets_of_a_live_mac(target, oracle):
+    sequence = sequences(oracle, Cipher("ECB"), [])[-1]
+    with Conversation(target, "secrets_driver", "traces") as driver:
+        *calls, free = sequence.calls
+        for call in calls:
+            call.make(driver)
+        found = search(secrets_of(oracle, sequence), driver.ask("heap"))
+        assert found >= {"round key", "CMAC's masks"}
+        free.make(driver)
+
+
 @pytest.mark.parametrize(
     ("title", "kinds"),
     [

@@ -4,7 +4,7 @@ import pytest
 
 from fuzz import TARGETS, fuzz
 
-RUNS = {"evp": 60_000, "batch": 6_000, "file_reader": 10_000}
+RUNS = {"evp": 60_000, "batch": 6_000, "cmac": 20_000, "file_reader": 10_000}
 
 
 @pytest.mark.slow

@@ -6,7 +6,7 @@ add_library(fuzzed_provider STATIC EXCLUDE_FROM_ALL ${module_sources})
 target_include_directories(fuzzed_provider PUBLIC ../support/programs)
 target_link_libraries(fuzzed_provider PUBLIC lea_glue OpenSSL::Crypto ${CMAKE_DL_LIBS})
 
-set(names params command_line evp batch)
+set(names params command_line evp batch cmac)
 if(LEA_ARCH STREQUAL "X86_64")
   list(APPEND names capabilities)
 endif()

@@ -7,7 +7,7 @@ from pathlib import Path
 from support.sanitizers import FUZZER, sanitized
 from support.target import Target
 
-TARGETS = ("params", "capabilities", "command_line", "evp", "batch", "file_reader")
+TARGETS = ("params", "capabilities", "command_line", "evp", "batch", "cmac", "file_reader")
 
 
 @dataclass(frozen=True)

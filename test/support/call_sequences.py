@@ -367,8 +367,19 @@ def _chained_units(author: Author) -> Iterator[CallSequence]:
             yield replace(sequence, messages=units)
 
 
+def _cmac(author: Author) -> Iterator[CallSequence]:
+    """LEA-CMAC is no cipher, so its sequences go with those of ECB, whose key it takes."""
+    start = [Call("new-mac"), Call("mac-init", secret=author.keyed.key)]
+    cases = [(length, ()) for length in (0, *author.lengths)] + [(400, (1, 20, 32, 33, 350))]
+    for length, cuts in cases:
+        updates = [Call("mac-update", secret=each) for each in split(author.text(length), cuts)]
+        calls = [*start, *updates, Call("copy-mac"), Call("mac-final"), Call("free")]
+        title = f"LEA-CMAC, a key of {author.keyed.cipher.bits} bits, {length} bytes"
+        yield CallSequence(title, author.keyed, length, calls)
+
+
 PARTICULAR: dict[str, list[Callable[[Author], Iterator[CallSequence]]]] = {
-    "ECB": [_padding],
+    "ECB": [_padding, _cmac],
     "CBC": [_padding, _chained_units, _batches, _batch_padding],
     "CTR": [_resumed_counter, _batches, _batch_carries],
     CTS: [_stealing_variants],

@@ -107,10 +107,10 @@ class Description(NamedTuple):
 
 
 class Evp(Conversation):
-    """A process with the `default` and `lea` providers loaded."""
+    """A process with the `default` provider and one of ours loaded."""
 
-    def __init__(self, target: Target) -> None:
-        super().__init__(target, "evp_driver", target.libcrypto)
+    def __init__(self, target: Target, provider: str = "lea") -> None:
+        super().__init__(target, "evp_driver", target.libcrypto, provider)
         self.target = target
         self.slots_in_use: set[int] = set()
 

@@ -2,7 +2,7 @@
 
 import itertools
 
-from support.ciphers import BLOCK, CTS, STREAM, XTS_UNIT_LIMIT, Keyed
+from support.ciphers import BLOCK, CTS, STREAM, XTS_UNIT_LIMIT, Keyed, xor
 from support.protocol import Conversation
 from support.target import Target
 
@@ -32,6 +32,17 @@ class Oracle(Conversation):
 
     def siv(self, key: bytes, aad: list[bytes], text: bytes, mode: str = "SIV") -> bytes:
         return bytes.fromhex(self.ask(mode, key, None, None, text, *aad))
+
+    def cmac(self, key: bytes, text: bytes) -> bytes:
+        """CMAC from its definition in SP 800-38B, over Crypto++'s CBC."""
+        mask = int.from_bytes(self.encrypt("ECB", key, None, bytes(BLOCK)), "big")
+        is_whole = bool(text) and len(text) % BLOCK == 0
+        for _ in range(1 if is_whole else 2):
+            mask = (mask << 1 ^ (mask >> 127) * 0x87) % 2**128
+        if not is_whole:
+            text += b"\x80" + bytes((-len(text) - 1) % BLOCK)
+        masked = text[:-BLOCK] + xor(text[-BLOCK:], mask.to_bytes(BLOCK, "big"))
+        return self.encrypt("CBC", key, bytes(BLOCK), masked)[-BLOCK:]
 
     def steal(self, key: bytes, iv: bytes | None, text: bytes, variant: str) -> bytes:
         chained = self.encrypt("CBC", key, iv, text + bytes(-len(text) % BLOCK))

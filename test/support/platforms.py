@@ -79,7 +79,7 @@ class WinePlatform(Platform):
         return target.with_env(WINEPATH=root / "bin", **wine.start(native.build_dir / "wine"))
 
 
-PROGRAMS = ("evp_driver", "secrets_driver", "kernel_checker")
+PROGRAMS = ("evp_driver", "secrets_driver", "kernel_checker", "lea-approved")
 ARM_PROGRAMS = (*PROGRAMS, "faulty_checker")
 
 # Nothing hides NEON here: the processor has none, and would refuse its instructions.

@@ -162,7 +162,7 @@ def secrets_of(oracle: Oracle, sequence: CallSequence) -> dict[str, set[int]]:
         secrets["tag mask"] = _forms(
             [oracle.encrypt("ECB", key, None, counter.ljust(BLOCK, b"\0"))]
         )
-    if mode == "SIV":
+    if mode == "SIV" or sequence.calls[0].what == "new-mac":
         secrets["CMAC's masks"] = _forms(_cmac_masks(oracle, key[:size]))
     if mode in ("GCM", GCM_STREAM):
         hash_key = oracle.encrypt("ECB", key, None, bytes(BLOCK))

@@ -6,6 +6,7 @@ from bench.machine import Machine
 from bench.suites import (
     alignment,
     cliffs,
+    cmac,
     floors,
     keys,
     limits,
@@ -26,6 +27,7 @@ SUITES: dict[str, Callable[[Machine], Suite]] = {
     "peers": peers.suite,
     "keys": keys.suite,
     "wrapping": wrapping.suite,
+    "cmac": cmac.suite,
     "alignment": alignment.suite,
     "cliffs": cliffs.suite,
 }

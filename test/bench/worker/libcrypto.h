@@ -23,14 +23,22 @@ inline void require(bool success)
     }
 }
 
-/* From the LEA provider or the default one. */
-inline EVP_CIPHER *fetch_cipher(const std::string &name)
+inline void load_providers()
 {
     static const bool loaded = OSSL_PROVIDER_load(nullptr, "default") != nullptr &&
                                OSSL_PROVIDER_load(nullptr, LEA_PROVIDER_NAME) != nullptr;
+
+    require(loaded);
+}
+
+/* From the LEA provider or the default one. */
+inline EVP_CIPHER *fetch_cipher(const std::string &name)
+{
+    load_providers();
+
     EVP_CIPHER *cipher = EVP_CIPHER_fetch(nullptr, name.c_str(), nullptr);
 
-    require(loaded && cipher != nullptr);
+    require(cipher != nullptr);
     return cipher;
 }
 

@@ -67,6 +67,8 @@ entry read_entry()
         return {text, new_cryptopp_workload(what)};
     if (library == "pipeline" || library == "each")
         return {text, new_batch_workload(what, library == "pipeline")};
+    if (library == "mac")
+        return {text, new_mac_workload(what)};
     if (library == "linux")
         return {text, new_linux_workload(what)};
     if (library == "limit")

@@ -60,6 +60,7 @@ struct workload {
 std::unique_ptr<workload> new_evp_workload(const description &what);
 std::unique_ptr<workload> new_cryptopp_workload(const description &what);
 std::unique_ptr<workload> new_batch_workload(const description &what, bool pipelined);
+std::unique_ptr<workload> new_mac_workload(const description &what);
 std::unique_ptr<workload> new_linux_workload(const description &what);
 std::unique_ptr<workload> new_limit_workload(const description &what);
 

@@ -1,6 +1,6 @@
 /*
- * evp_driver LIBCRYPTO: makes the calls that support/evp.py asks for, with the `default` and `lea`
- * providers loaded. The comment on each command lists its arguments.
+ * evp_driver LIBCRYPTO PROVIDER: makes the calls that support/evp.py asks for, with that provider
+ * and `default` loaded. The comment on each command lists its arguments.
  *
  * A reply is "STATUS LENGTH HEX", then a tab before each reason on the error queue.
  */
@@ -451,13 +451,13 @@ static void write_reasons(void)
 
 int main(int argc, char **argv)
 {
-    if (argc != 2)
-        die("usage: evp_driver LIBCRYPTO");
+    if (argc != 3)
+        die("usage: evp_driver LIBCRYPTO PROVIDER");
     load_libcrypto(argv[1]);
 
     OSSL_PROVIDER *standard = crypto.OSSL_PROVIDER_load(NULL, "default");
 
-    lea = crypto.OSSL_PROVIDER_load(NULL, "lea");
+    lea = crypto.OSSL_PROVIDER_load(NULL, argv[2]);
     if (standard == NULL || lea == NULL)
         die("can't load the providers");
 

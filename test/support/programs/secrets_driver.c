@@ -61,6 +61,7 @@ static void classify(struct buffer secret, size_t skipped)
 
 static OSSL_PROVIDER *provider;
 static EVP_CIPHER_CTX *context;
+static EVP_MAC_CTX *mac;
 
 static struct {
     void *context; /* NULL unless it stands in for the other */
@@ -258,8 +259,46 @@ static int compare_failures(void)
     return batch.table.get(batch.context, params) && failures == request.number;
 }
 
+static int new_mac(void)
+{
+    EVP_MAC *algorithm = EVP_MAC_fetch(NULL, LEA_CMAC_NAME, LEA_PROVIDER_PROPERTY);
+
+    forget_the_heap();
+    mac = EVP_MAC_CTX_new(algorithm);
+    EVP_MAC_free(algorithm);
+    return mac != NULL;
+}
+
+static int init_mac(void)
+{
+    return EVP_MAC_init(mac, request.secret.data, request.secret.size, NULL);
+}
+
+static int update_mac(void)
+{
+    return EVP_MAC_update(mac, request.secret.data, request.secret.size);
+}
+
+static int final_mac(void)
+{
+    size_t written = 0;
+
+    return EVP_MAC_final(mac, request.out.data, &written, request.out.size);
+}
+
+static int copy_mac(void)
+{
+    EVP_MAC_CTX *duplicate = EVP_MAC_CTX_dup(mac);
+
+    EVP_MAC_CTX_free(mac);
+    mac = duplicate;
+    return mac != NULL;
+}
+
 static int free_context(void)
 {
+    EVP_MAC_CTX_free(mac);
+    mac = NULL;
     if (batch.context != NULL)
         batch.table.free_context(batch.context);
     batch.context = NULL;
@@ -313,6 +352,11 @@ static const struct {
     {"batch-tags", pass_batch_tags},
     {"batch-failures", compare_failures},
     {"copy-batch", copy_batch},
+    {"new-mac", new_mac},
+    {"mac-init", init_mac},
+    {"mac-update", update_mac},
+    {"mac-final", final_mac},
+    {"copy-mac", copy_mac},
 };
 
 static void read_call(const char *word)
