@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 import subprocess
 import textwrap
 
@@ -129,6 +130,16 @@ def test_manual_of_lea_file(target, tmp_path):
     assert (tmp_path / "file.copy").read_bytes() == FILE
     assert (tmp_path / "restored" / "file").read_bytes() == FILE
     assert (tmp_path / "file.lea").read_bytes().startswith(b"LEAFILE\x01\x01\x11")
+
+
+def test_manual_of_the_approved_module(target, tmp_path):
+    (tmp_path / "build").mkdir()
+    for name in ("lea-approved.so", "lea-cavp", "lea-seal"):
+        shutil.copy(target.build_dir / name, tmp_path / "build")
+    _, *blocks = code_blocks(ROOT / "docs" / "kcmvp.md", "sh")  # the first is the README's build
+    newcomer = target.with_env(OPENSSL_MODULES=None)
+    assert "agree" in newcomer.run("sh", "-ec", "\n".join(blocks), cwd=tmp_path, text=True).stdout
+    assert "CT = 9FC84E3528C6C6185532C7A704648BFD" in (tmp_path / "LEA128(ECB)KAT.rsp").read_text()
 
 
 @pytest.mark.parametrize("page", ["provider-lea.md", "troubleshooting.md"])
