@@ -34,8 +34,11 @@ include(cmake/Libcrypto.cmake)
 if(top_level AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
   set(LEA_SEAL ${PROJECT_SOURCE_DIR}/integrations/kcmvp/lea-seal)
   find_program(LEA_SEALING_PYTHON python3 DOC "Runs lea-seal" NO_CMAKE_FIND_ROOT_PATH)
-  if(NOT LEA_SEALING_PYTHON)
-    message(STATUS "Not building lea-approved.so: there is no python3 to seal it with")
+  execute_process(COMMAND ${LEA_SEALING_PYTHON} -c "import sys; sys.exit(sys.version_info < (3, 9))"
+                  RESULT_VARIABLE python_status)
+  if(NOT python_status EQUAL 0)
+    message(STATUS "Not building lea-approved.so: there is no Python 3.9 to seal it with")
+    set(LEA_SEALING_PYTHON "")
   endif()
 endif()
 

@@ -4,6 +4,7 @@
  * docs/kcmvp.md.
  */
 #include "approved_tests.h"
+#include "base/errors.h"
 #include "cipher_table.h"
 #include "integrity.h"
 #include "macs/cmac.h"
@@ -45,7 +46,7 @@ static enum lea_reason refuse_to_draw(uint8_t *out, size_t size)
 
 static const char *find_failing_test(struct lea_provider *provider)
 {
-    const char *failed = lea_failed_test(provider);
+    const char *failed = lea_failed_test();
 
     if (failed == NULL && !lea_module_is_intact(provider->backend))
         failed = "the integrity test";
@@ -61,6 +62,7 @@ static const struct lea_edition approved = {
     .least_tag_size = 14,
     .default_min_tag_size = 14,
     .default_ccm_tag_size = 16,
+    .needs_iv = true,
     .draw_iv = refuse_to_draw,
     .find_failing_test = find_failing_test,
 };

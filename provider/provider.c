@@ -42,13 +42,13 @@ static bool get_param(struct lea_provider *provider, OSSL_PARAM *param)
     if (strcmp(param->key, OSSL_PROV_PARAM_BUILDINFO) == 0)
         return lea_param_write_text(param, provider->build_info);
     if (strcmp(param->key, OSSL_PROV_PARAM_STATUS) == 0)
-        return lea_param_write_number(param, lea_failed_test(provider) == NULL);
+        return lea_param_write_number(param, lea_failed_test() == NULL);
     if (strcmp(param->key, LEA_PROV_PARAM_LEGACY_NAMES) == 0)
         return lea_param_write_text(param, atomic_load(&provider->legacy_names));
     if (strcmp(param->key, LEA_PROV_PARAM_MIN_TAG_LENGTH) == 0)
         return lea_param_write_number(param, provider->min_tag_size);
     if (strcmp(param->key, LEA_PROV_PARAM_FAILED_TEST) == 0) {
-        const char *test = lea_failed_test(provider);
+        const char *test = lea_failed_test();
 
         return lea_param_write_text(param, test != NULL ? test : "");
     }
@@ -71,7 +71,7 @@ static const OSSL_ALGORITHM *query_operation(void *instance, int operation, int 
     if (provider->before_query != NULL)
         provider->before_query(provider);
     /* This queues no error: OpenSSL asks here whenever any provider's cipher is wanted. */
-    if (lea_failed_test(provider) != NULL)
+    if (lea_failed_test() != NULL)
         return NULL;
     if (operation == OSSL_OP_CIPHER && provider->refuse_ciphers != NULL) {
         *no_cache = 1; /* so that every fetch asks, and gets the reason */
@@ -90,7 +90,7 @@ static int self_test(void *instance)
     const char *failed = provider->edition->find_failing_test(provider);
 
     if (failed != NULL)
-        atomic_store_explicit(&provider->failed_test, failed, memory_order_relaxed);
+        atomic_store_explicit(&lea_failed_test_name, failed, memory_order_relaxed);
     return lea_is_serving(provider);
 }
 
@@ -159,7 +159,7 @@ static void test_at_load(struct lea_provider *provider)
 
     if (!self_test(provider))
         (void)snprintf(provider->build_info + used, sizeof provider->build_info - used,
-                       " self-test failed: %s", lea_failed_test(provider));
+                       " self-test failed: %s", lea_failed_test());
 }
 
 int lea_provider_start(const struct lea_edition *edition, const OSSL_CORE_HANDLE *handle,
@@ -181,7 +181,6 @@ int lea_provider_start(const struct lea_edition *edition, const OSSL_CORE_HANDLE
     provider->ciphers = edition->ciphers;
     provider->key_managers = NULL;
     provider->min_tag_size = edition->default_min_tag_size;
-    atomic_init(&provider->failed_test, NULL);
     atomic_init(&provider->legacy_names, "off");
     provider->before_query = NULL;
     provider->is_openssl_speed = false;

@@ -9,6 +9,7 @@ if(LEA_INSTALL AND LEA_MODULES_DESTINATION)
   install(CODE "
     get_filename_component(module [[${LEA_MODULES_DESTINATION}/lea-approved.so]] ABSOLUTE
                            BASE_DIR \"\${CMAKE_INSTALL_PREFIX}/\")
+    get_filename_component(module \"\${module}\" ABSOLUTE) # the prefix may be relative too
     execute_process(COMMAND [[${LEA_SEALING_PYTHON}]] [[${LEA_SEAL}]] \"\$ENV{DESTDIR}\${module}\"
                     RESULT_VARIABLE status)
     if(NOT status EQUAL 0)

@@ -2,6 +2,8 @@
 
 #include <stdarg.h>
 
+_Atomic(const char *) lea_failed_test_name;
+
 const OSSL_ITEM lea_reasons[] = {
     {LEA_R_OUT_OF_MEMORY, "out of memory"},
     {LEA_R_BAD_PARAMETER, "a parameter has the wrong type, size or value"},

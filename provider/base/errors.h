@@ -34,13 +34,21 @@ __attribute__((cold, format(LEA_PRINTF, 6, 7))) int
 lea_raise(const struct lea_provider *provider, const char *file, int line, const char *function,
           enum lea_reason reason, const char *format, ...);
 
+/* NULL, or the name of a self-test that failed in any library context. It is never cleared. */
+extern _Atomic(const char *) lea_failed_test_name;
+
+static inline const char *lea_failed_test(void)
+{
+    return atomic_load_explicit(&lea_failed_test_name, memory_order_relaxed);
+}
+
 /*
  * Returns true if no self-test has failed. Otherwise queues an error and returns false. Call this
  * before doing any work for an application.
  */
 static inline bool lea_is_serving(const struct lea_provider *provider)
 {
-    const char *test = lea_failed_test(provider);
+    const char *test = lea_failed_test();
 
     if (test != NULL)
         LEA_FAIL_WITH(provider, LEA_R_SELF_TEST_FAILED, "wrong answer from %s, backend=%s ghash=%s",

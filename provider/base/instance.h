@@ -47,13 +47,14 @@ struct lea_edition {
     size_t least_tag_size; /* in GCM and CCM. No setting allows a shorter tag. */
     size_t default_min_tag_size;
     size_t default_ccm_tag_size;
+    bool needs_iv; /* Whether to refuse the calls in which OpenSSL's AES assumes an IV of zeros. */
     /* Writes random bytes for an IV that the caller didn't give, or refuses to. */
     enum lea_reason (*draw_iv)(uint8_t *out, size_t size);
     /* Runs the self-tests. Returns the name of the first that fails, or NULL. */
     const char *(*find_failing_test)(struct lea_provider *provider);
 };
 
-/* Only the atomic fields change after loading, so threads share this without a lock. */
+/* Only the atomic field changes after loading, so threads share this without a lock. */
 struct lea_provider {
     const OSSL_CORE_HANDLE *handle;
     struct lea_upcalls core;
@@ -62,8 +63,6 @@ struct lea_provider {
     const struct lea_ghash *ghash;
     const OSSL_ALGORITHM *ciphers;
     const OSSL_ALGORITHM *key_managers;
-    /* NULL, or the name of a self-test that failed. It is never cleared. */
-    _Atomic(const char *) failed_test;
     _Atomic(const char *) legacy_names; /* the value of LEA_PROV_PARAM_LEGACY_NAMES */
     /* Called before each query for algorithms. May be NULL. */
     void (*before_query)(struct lea_provider *provider);
@@ -76,11 +75,5 @@ struct lea_provider {
     bool (*refuse_ciphers)(const struct lea_provider *provider);
     char build_info[256];
 };
-
-/* Returns the name of the self-test that failed, or NULL if none has. */
-static inline const char *lea_failed_test(const struct lea_provider *provider)
-{
-    return atomic_load_explicit(&provider->failed_test, memory_order_relaxed);
-}
 
 #endif

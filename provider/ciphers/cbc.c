@@ -57,12 +57,18 @@ static enum lea_reason crypt_units(struct lea_context *context, uint8_t *out, si
     return LEA_R_NONE;
 }
 
+static bool lacks_iv(const struct lea_context *context)
+{
+    return !context->has_iv && context->provider->edition->needs_iv;
+}
+
 static enum lea_reason cbc_update(struct lea_context *context, uint8_t *out, size_t *written,
                                   size_t capacity, const uint8_t *in, size_t size)
 {
     if (cbc_of(context)->unit_size != 0)
         return crypt_units(context, out, written, capacity, in, size);
-    return lea_block_update(context, out, written, capacity, in, size);
+    return lacks_iv(context) ? LEA_R_NO_IV
+                             : lea_block_update(context, out, written, capacity, in, size);
 }
 
 static enum lea_reason cbc_cipher(struct lea_context *context, uint8_t *out, size_t *written,
@@ -70,7 +76,8 @@ static enum lea_reason cbc_cipher(struct lea_context *context, uint8_t *out, siz
 {
     if (cbc_of(context)->unit_size != 0)
         return crypt_units(context, out, written, capacity, in, size);
-    return lea_block_cipher(context, out, written, capacity, in, size);
+    return lacks_iv(context) ? LEA_R_NO_IV
+                             : lea_block_cipher(context, out, written, capacity, in, size);
 }
 
 /* Units are never padded. */
@@ -79,7 +86,7 @@ static enum lea_reason cbc_final(struct lea_context *context, uint8_t *out, size
 {
     if (cbc_of(context)->unit_size != 0)
         return LEA_R_NONE;
-    return lea_block_final(context, out, written, capacity);
+    return lacks_iv(context) ? LEA_R_NO_IV : lea_block_final(context, out, written, capacity);
 }
 
 static enum lea_reason set_unit_size(struct lea_block_context *self, const OSSL_PARAM *param)

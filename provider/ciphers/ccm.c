@@ -32,6 +32,7 @@ struct ccm_context {
     uint8_t tag[LEA_CCM_MAX_TAG_SIZE]; /* the one made, if SEALED, or else the one to expect */
     enum stage stage;
     bool has_nonce_size; /* from the caller */
+    bool has_fixed_iv;   /* for TLS records, alone or as the start of a nonce */
     bool expects_tag;
     bool may_take_aad; /* it was SEALED by a call that could also have announced a length of 0 */
 };
@@ -57,7 +58,7 @@ static enum lea_reason ccm_init(struct lea_context *context, const uint8_t *key,
         if (iv_size != context->iv_size)
             return LEA_R_BAD_IV_LENGTH;
         memmove(context->iv, iv, iv_size);
-        context->has_iv = true;
+        context->has_iv = self->has_fixed_iv = true;
         context->iv_was_used = false;
         context->lost_input = LEA_R_NONE;
     }
@@ -179,6 +180,8 @@ static enum lea_reason crypt_tls_record(struct ccm_context *self, uint8_t *recor
 
     if (self->common.iv_size != LEA_TLS_FIXED_IV_SIZE + LEA_TLS_EXPLICIT_IV_SIZE)
         return LEA_R_BAD_IV_LENGTH;
+    if (!self->has_fixed_iv && self->common.provider->edition->needs_iv)
+        return LEA_R_TLS_NO_FIXED_IV;
     if (!lea_ccm_text_fits(text_size, self->common.iv_size))
         return LEA_R_CCM_TEXT_TOO_LONG;
     if (self->common.encrypting)
@@ -332,6 +335,7 @@ static enum lea_reason set_tls_param(struct ccm_context *self, enum lea_param_id
     if (param->data_size != LEA_TLS_FIXED_IV_SIZE)
         return LEA_R_BAD_IV_LENGTH;
     memmove(self->common.iv, bytes, LEA_TLS_FIXED_IV_SIZE);
+    self->has_fixed_iv = true;
     return LEA_R_NONE;
 }
 

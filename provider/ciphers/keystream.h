@@ -1,21 +1,21 @@
 /*
  * The rule that CTR, CFB, CFB8 and OFB share: a keystream never encrypts twice, unless the caller
- * sets the same IV again. Decryption is never refused, so a reader can repeat whichever calls wrote
- * the data.
+ * sets the same IV again. lea.so never refuses to decrypt, so a reader can repeat whichever calls
+ * wrote the data.
  */
 #ifndef LEA_KEYSTREAM_H
 #define LEA_KEYSTREAM_H
 
 #include "ciphers/family.h"
 
-/* Returns LEA_R_NONE, unless the context is encrypting with no IV or with a rewound IV. */
+/* Returns LEA_R_NONE, unless the context lacks an IV that it needs, or encrypts with a rewound one.
+ */
 static inline enum lea_reason lea_keystream_check_iv(const struct lea_context *context)
 {
-    if (!context->encrypting)
-        return LEA_R_NONE;
     if (!context->has_iv)
-        return LEA_R_NO_IV;
-    return context->iv_was_rewound ? LEA_R_IV_SPENT : LEA_R_NONE;
+        return context->encrypting || context->provider->edition->needs_iv ? LEA_R_NO_IV
+                                                                           : LEA_R_NONE;
+    return context->encrypting && context->iv_was_rewound ? LEA_R_IV_SPENT : LEA_R_NONE;
 }
 
 /* Returns lea_keystream_check_iv(). On success, marks the IV as used unless `size` is 0. */

@@ -88,6 +88,10 @@ static bool is_out_of_place(const struct lea_context *context, enum lea_param_id
 
 static inline int get_one(struct lea_context *context, enum lea_param_id id, OSSL_PARAM *param)
 {
+    /* After a failed self-test, a context still gives its sizes, but no tag and no keystream. */
+    if (param->data_type > OSSL_PARAM_REAL && !lea_is_serving(context->provider))
+        return 0;
+
     const enum lea_reason reason = is_out_of_place(context, id)
                                        ? LEA_R_IN_BATCH
                                        : context->family->get_param(context, id, param);

@@ -79,6 +79,24 @@ static int set_key(struct cmac_context *self, const uint8_t *key, size_t size)
     return 1;
 }
 
+/* The default provider's CMAC takes a `cipher`. To ignore it could give another algorithm's MAC. */
+static int set_param(struct cmac_context *self, const OSSL_PARAM *param)
+{
+    size_t size = 0;
+
+    if (strcmp(param->key, OSSL_MAC_PARAM_KEY) == 0)
+        return set_key(self, lea_param_octets(param), param->data_size);
+    if (strcmp(param->key, OSSL_MAC_PARAM_CIPHER) == 0 ||
+        (strcmp(param->key, OSSL_MAC_PARAM_SIZE) == 0 &&
+         !(lea_param_read_number(param, &size) && size == LEA_CMAC_SIZE))) {
+        self->refusal = LEA_R_NO_KEY;
+        return LEA_FAIL_WITH(self->provider, LEA_R_BAD_PARAMETER,
+                             "LEA-CMAC has 16 bytes, and its key chooses the cipher: remove \"%s\"",
+                             param->key);
+    }
+    return 1;
+}
+
 static int cmac_set_params(void *context, const OSSL_PARAM params[])
 {
     struct cmac_context *self = context;
@@ -86,8 +104,7 @@ static int cmac_set_params(void *context, const OSSL_PARAM params[])
     if (!lea_is_serving(self->provider))
         return 0;
     for (const OSSL_PARAM *param = params; lea_param_exists(param); param++)
-        if (strcmp(param->key, OSSL_MAC_PARAM_KEY) == 0 &&
-            !set_key(self, lea_param_octets(param), param->data_size))
+        if (!set_param(self, param))
             return 0;
     return 1;
 }
@@ -120,8 +137,10 @@ static int cmac_update(void *context, const unsigned char *in, size_t size)
 
     if (!is_ready(self))
         return 0;
-    if (in == NULL && size != 0)
-        return LEA_FAIL(self->provider, LEA_R_NULL_BUFFER);
+    if (in == NULL && size != 0) {
+        self->refusal = LEA_R_NULL_BUFFER; /* a final would leave this piece out */
+        return LEA_FAIL(self->provider, self->refusal);
+    }
     lea_cmac_update(&self->message, &self->key, in, size);
     lea_clear_registers();
     return 1;

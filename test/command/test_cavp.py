@@ -102,7 +102,7 @@ def test_a_response_is_the_published_file(target, published, tmp_path):
 def test_a_response_keeps_the_lines_of_its_request(
     each_openssl, oracle, tmp_path, line_end, encoding
 ):
-    request = f"# a comment\n\n{REQUEST}"
+    request = "# a comment\n\n" + REQUEST.replace("PT", "# another\nPT")
     (path := tmp_path / "my LEA128(CBC)MMT.req").write_bytes(
         request.rstrip().replace("\n", line_end).encode(encoding)
     )
@@ -131,17 +131,25 @@ def test_only_a_computed_mismatch_is_invalid(each_openssl, oracle, tmp_path):
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
-        ("LEA128(CFB1)MMT.req", REQUEST, ": the provider has no CFB1"),
-        ("LEA128(CFB64)MMT.req", REQUEST, ": the provider has no CFB64"),
-        ("request.txt", REQUEST, ": the file's name must give one mode"),
-        ("LEA128(CBC).req", REQUEST, ": the file's name must give one of KAT"),
-        ("LEA128(CBC)MMT.req", "\n", ": the file has no record"),
+        ("LEA128(CFB1)MMT.req", REQUEST, ":1: the provider has no CFB1"),
+        ("LEA128(CFB64)MMT.req", REQUEST, ":1: the provider has no CFB64"),
+        ("LEA128_CFB_1_KAT.req", REQUEST, ":1: the provider has no CFB1"),
+        ("ARIA128(CBC)KAT.req", REQUEST, ":1: the file's name says ARIA"),
+        ("CBC_KAT.req", REQUEST.replace("KEY = ", "KEY = 00"), ":1: the key has 17 bytes"),
+        ("LEA128(CBC)KAT.req", "[IVlen = 96]\n" + REQUEST, ":2: IV has 128 bits, but"),
+        ("request.txt", REQUEST, ":1: the file's name must give one mode"),
+        ("LEA128(CBC).req", REQUEST, ":1: the file's name must give one of KAT"),
+        ("LEA128(CBC)MMT.req", "\n", ":1: the file has no record"),
         ("LEA128(CBC)MMT.req", REQUEST + "\nwhat\n", ":5: this line is not NAME = VALUE"),
         ("LEA128(CBC)MMT.req", REQUEST * 2, ":4: a second KEY"),
-        ("LEA128(CBC)MMT.req", REQUEST + "CT = 00\n", ":1: the record has its answer already"),
+        ("LEA128(CBC)MMT.req", REQUEST + "CT = 00\n", ":1: the record has an answer line already"),
         ("LEA128(CBC)MMT.req", REQUEST.replace("IV", "XX"), ":1: the record has no IV"),
         ("LEA128(CBC)MMT.req", REQUEST.replace("IV = ", "IV = 00"), ":1: the IV has 17 bytes"),
-        ("LEA128(CBC)MMT.req", REQUEST.replace("KEY = ", "KEY = 00"), ":1: the key has 17 bytes"),
+        (
+            "LEA128(CBC)MMT.req",
+            REQUEST.replace("KEY = ", "KEY = 00"),
+            ":1: KEY has 136 bits, but the file declares 128",
+        ),
         ("LEA128(CBC)MMT.req", REQUEST.replace("PT = ", "PT = 0"), ":1: PT is not whole bytes"),
         ("LEA128(CBC)MMT.req", REQUEST.replace("PT = ", "PT = 00"), ":1: "),
         ("LEA128(CBC)MCT.req", REQUEST, ":1: PT has 32 bytes"),

@@ -1,5 +1,6 @@
 """lea-approved.so: what it serves, what it refuses, and its tests of itself."""
 
+import itertools
 import os
 import random
 import re
@@ -12,7 +13,7 @@ import pytest
 from support.applications import compiled
 from support.binary import functions, readelf
 from support.ciphers import ALL_CIPHERS, KEY_BITS, Cipher, Keyed, min_tag_length, sample
-from support.evp import DECRYPT, ENCRYPT, Control, Evp, Param, assert_refused
+from support.evp import DECRYPT, ENCRYPT, IN_PLACE, Control, Evp, Param, assert_refused
 from support.platforms import UNDER_QEMU
 from support.target import MACHINE, ROOT
 from support.tools import need
@@ -122,12 +123,37 @@ def test_ccm_tags_have_16_bytes_by_default(approved):
     assert approved.start("LEA-128-CCM").get(Param.integer("taglen")).number() == 16
 
 
-@pytest.mark.parametrize("mode", ["GCM", "CTR", "CFB", "CFB8", "OFB"])
-def test_it_draws_no_iv(approved, mode):
-    context = approved.start(f"LEA-128-{mode}", sample(16))
-    if mode == "GCM":
-        assert_refused(context.control(Control.SET_IV_FIXED, 4, bytes(4)), "IV")
-    assert_refused(context.update(bytes(16)), "IV")
+def test_it_neither_draws_nor_assumes_an_iv(approved):
+    for mode, direction in itertools.product(MODES[1:], (ENCRYPT, DECRYPT)):
+        with approved.start(f"LEA-128-{mode}", sample(16), None, direction) as context:
+            assert_refused(context.update(bytes(32)), "IV")
+            assert_refused(context.one_shot(bytes(32)), "IV")
+            if mode != "CCM":  # where a final that follows no message makes no tag
+                assert_refused(context.final(), "IV|tag")
+
+
+def test_it_completes_no_tls_iv(approved):
+    gcm = approved.start("LEA-128-GCM", sample(16))
+    assert_refused(gcm.control(Control.SET_IV_FIXED, 4, bytes(4)), "IV")
+    ccm = approved.start("LEA-128-CCM", sample(16), None, ENCRYPT, Param.integer("ivlen", 12))
+    header = Param.octets("tlsaad", bytes(12) + b"\x18")
+    ccm.set(header).check()
+    assert_refused(ccm.update(bytes(40), IN_PLACE), "fixed part")
+    ccm.set(header, Param.octets("tlsivfixed", bytes(4))).check()
+    ccm.update(bytes(40), IN_PLACE).check()
+
+
+def test_after_a_failure_a_context_gives_no_tag_and_no_keystream(each_openssl, module):
+    with Evp(each_openssl.with_env(OPENSSL_MODULES=module.parent), NAME) as evp:
+        gcm, ofb = (Cipher(mode).keyed().start(evp) for mode in ("GCM", "OFB"))
+        gcm.finish(b"text")
+        ofb.update(b"text").check()
+        with module.open("r+b") as file:
+            file.seek(-20, os.SEEK_END)
+            file.write(b"xx")
+        assert_refused(evp.call("self-test"), "the integrity test")
+        assert_refused(gcm.get_tag(), "self-test failed")
+        assert_refused(ofb.get(Param.octets("updated-iv", bytes(16))), "self-test failed")
 
 
 def test_the_known_answers_come_from_cryptopp(oracle):

@@ -55,6 +55,27 @@ static void update(EVP_MAC_CTX *context, struct model *model, struct input *inpu
     free(piece);
 }
 
+static void lose_input(EVP_MAC_CTX *context, struct model *model, struct input *input)
+{
+    EXPECT(!EVP_MAC_update(context, NULL, 1 + take_below(input, MAX_PIECE)));
+    model->is_open = false;
+}
+
+static void ask_for_another_mac(EVP_MAC_CTX *context, struct model *model, struct input *input)
+{
+    char cipher[] = "AES-128-CBC";
+    size_t size = MAC_SIZE - 2;
+    const OSSL_PARAM params[] = {
+        take_bool(input) ? OSSL_PARAM_construct_utf8_string("cipher", cipher, 0)
+                         : OSSL_PARAM_construct_size_t("size", &size),
+        OSSL_PARAM_END,
+    };
+
+    EXPECT(!EVP_MAC_CTX_set_params(context, params));
+    model->key_size = 0;
+    model->is_open = false;
+}
+
 static void final(EVP_MAC_CTX *context, struct model *model, struct input *input)
 {
     static const char *const ciphers[] = {"LEA-128-CBC", "LEA-192-CBC", "LEA-256-CBC"};
@@ -87,8 +108,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     EVP_MAC_CTX *context = EVP_MAC_CTX_new(algorithm);
 
     for (size_t count = 0; count < MAX_CALLS && input.size != 0; count++) {
-        static void (*const calls[])(EVP_MAC_CTX *, struct model *, struct input *) = {init, update,
-                                                                                       final};
+        static void (*const calls[])(EVP_MAC_CTX *, struct model *, struct input *) = {
+            init, update, update, final, final, lose_input, ask_for_another_mac};
         EVP_MAC_CTX *copy = take_bool(&input) ? EVP_MAC_CTX_dup(context) : NULL;
 
         if (copy != NULL) {

@@ -2,7 +2,9 @@
  * approved_probe ROUTE FOLDER [COMMAND]: loads lea-approved.so from FOLDER by the ROUTE `name`,
  * `path`, `config` (from OPENSSL_CONF) or `private`, and prints what it serves.
  *
- * With a COMMAND, it then runs that, changes to the root folder, and repeats the self-test.
+ * With a COMMAND, it then runs that, changes to the root folder, and repeats the self-test
+ * in a second library context.
+ *
  * The route `flips` loads FOLDER's copy once for each byte offset on stdin, with that byte changed,
  * and prints the offsets at which it still served.
  */
@@ -125,8 +127,15 @@ int main(int argc, char **argv)
     OSSL_PROVIDER *provider = (OSSL_PROVIDER *)EVP_CIPHER_get0_provider(cipher);
 
     if (argc > 3) {
+        OSSL_LIB_CTX *second = OSSL_LIB_CTX_new();
+
+        EXPECT(OSSL_PROVIDER_set_default_search_path(second, argv[2]));
+
+        OSSL_PROVIDER *twin = OSSL_PROVIDER_load(second, LEA_APPROVED_PROVIDER_NAME);
+
+        EXPECT(twin != NULL);
         EXPECT(system(argv[3]) == 0 && chdir("/") == 0); /* NOLINT(cert-env33-c): the test's own */
-        printf("self-test %d\n", OSSL_PROVIDER_self_test(provider));
+        printf("self-test %d\n", OSSL_PROVIDER_self_test(twin));
     }
     print_state(library, provider);
     return 0;
