@@ -25,16 +25,24 @@
 
 static char path[4096];
 
+/* libcrypto may have cached an algorithm, so only a new context shows that it is served. */
 static void print_cipher(EVP_CIPHER *cipher, void *provider)
 {
-    if (EVP_CIPHER_get0_provider(cipher) == provider)
+    EVP_CIPHER_CTX *context = EVP_CIPHER_CTX_new();
+
+    if (EVP_CIPHER_get0_provider(cipher) == provider &&
+        EVP_EncryptInit_ex2(context, cipher, NULL, NULL, NULL))
         printf("serves %s\n", EVP_CIPHER_get0_name(cipher));
+    EVP_CIPHER_CTX_free(context);
 }
 
 static void print_mac(EVP_MAC *mac, void *provider)
 {
-    if (EVP_MAC_get0_provider(mac) == provider)
+    EVP_MAC_CTX *context = EVP_MAC_get0_provider(mac) == provider ? EVP_MAC_CTX_new(mac) : NULL;
+
+    if (context != NULL)
         printf("serves %s\n", EVP_MAC_get0_name(mac));
+    EVP_MAC_CTX_free(context);
 }
 
 static void print_state(OSSL_LIB_CTX *library, OSSL_PROVIDER *provider)
