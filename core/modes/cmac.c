@@ -64,8 +64,8 @@ void lea_cmac_update(struct lea_cmac *cmac, const struct lea_cmac_key *key, cons
     memcpy(cmac->held, in + head, cmac->held_size);
 }
 
-void lea_cmac_finish(const struct lea_cmac_key *key, uint8_t chain[LEA_BLOCK_SIZE],
-                     const uint8_t *in, size_t size)
+static LEA_SPILLS void add_ending(const struct lea_cmac_key *key, uint8_t chain[LEA_BLOCK_SIZE],
+                                  const uint8_t *in, size_t size)
 {
     const size_t head = add_all_but_last(key, chain, in, size), last_size = size - head;
 
@@ -76,4 +76,11 @@ void lea_cmac_finish(const struct lea_cmac_key *key, uint8_t chain[LEA_BLOCK_SIZ
     lea_xor_bytes(chain, chain, last_size == LEA_BLOCK_SIZE ? key->whole_mask : key->padded_mask,
                   LEA_BLOCK_SIZE);
     key->backend->encrypt_block(&key->key, chain, chain);
+}
+
+void lea_cmac_finish(const struct lea_cmac_key *key, uint8_t chain[LEA_BLOCK_SIZE],
+                     const uint8_t *in, size_t size)
+{
+    add_ending(key, chain, in, size);
+    lea_clear_spills();
 }

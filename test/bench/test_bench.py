@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from bench import nbdcopy, openssl_enc, report
+from bench import lea_file, nbdcopy, openssl_enc, report
 from bench.check import WrongOutputError, check
 from bench.machine import Machine, survey
 from bench.suites import SUITES
@@ -141,7 +141,7 @@ def test_a_cliff_need_not_be_between_neighbours():
 
 
 def test_every_region_of_the_page_has_a_writer():
-    commands = {nbdcopy.BENCHMARK.name, openssl_enc.BENCHMARK.name}
+    commands = {nbdcopy.BENCHMARK.name, openssl_enc.BENCHMARK.name, lea_file.BENCHMARK.name}
     regions = set(report.regions_of((ROOT / report.PAGE).read_text()))
     assert {"machine", "modes", "summary", *commands} <= regions <= {"machine", *SUITES, *commands}
 

@@ -93,6 +93,9 @@ static void final(EVP_MAC_CTX *context, struct model *model, struct input *input
     model->is_open = false;
 }
 
+/* Not static, so that the compiler keeps the pointers where LeakSanitizer finds them. */
+OSSL_PROVIDER *providers[2];
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static EVP_MAC *algorithm;
@@ -101,7 +104,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     if (algorithm == NULL) {
         EXPECT(OSSL_PROVIDER_add_builtin(NULL, LEA_PROVIDER_NAME, OSSL_provider_init));
-        EXPECT(OSSL_PROVIDER_load(NULL, "default") && OSSL_PROVIDER_load(NULL, LEA_PROVIDER_NAME));
+        providers[0] = OSSL_PROVIDER_load(NULL, "default");
+        providers[1] = OSSL_PROVIDER_load(NULL, LEA_PROVIDER_NAME);
         algorithm = EVP_MAC_fetch(NULL, LEA_CMAC_NAME, NULL);
     }
 
