@@ -46,5 +46,6 @@ file(GLOB_RECURSE pages CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" docs/
 foreach(page IN LISTS pages ITEMS CHANGELOG.md)
   lea_install_page("${page}")
 endforeach()
-install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR}/manual COMPONENT provider
+get_filename_component(docs "${PROJECT_SOURCE_DIR}/docs" REALPATH) # a link would be copied as one
+install(DIRECTORY "${docs}/" DESTINATION ${CMAKE_INSTALL_DOCDIR}/manual COMPONENT provider
         PATTERN __pycache__ EXCLUDE PATTERN *.md EXCLUDE)
