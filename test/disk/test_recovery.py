@@ -7,6 +7,7 @@ import select
 import shutil
 import signal
 import subprocess
+import time
 from dataclasses import replace
 
 import pytest
@@ -274,8 +275,13 @@ def test_an_interrupt_at_the_prompt_leaves_no_copy_of_the_keyslots(start):
     while b"passphrase" not in shown:
         assert select.select([keyboard], [], [], 60)[0], shown
         shown += os.read(keyboard, 1024)
-    os.killpg(decrypt.pid, signal.SIGINT)
-    assert decrypt.wait(60) != 0
+    # cryptsetup misses an interrupt that comes after its prompt but before it starts to read.
+    deadline = time.monotonic() + 60
+    while decrypt.poll() is None:
+        assert time.monotonic() < deadline
+        os.killpg(decrypt.pid, signal.SIGINT)
+        time.sleep(0.5)
+    assert decrypt.returncode != 0
     assert conversion.save() == before
 
 
