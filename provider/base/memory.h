@@ -3,6 +3,7 @@
 #define LEA_MEMORY_H
 
 #include "base/errors.h"
+#include "cipher/bytes.h"
 
 #define LEA_CONTEXT_ALIGNMENT 64
 
@@ -25,6 +26,14 @@ static inline void *lea_allocate_context(const struct lea_provider *provider, si
     }
     *misalignment = (uint8_t)((0 - (uintptr_t)memory) % LEA_CONTEXT_ALIGNMENT);
     return memory + *misalignment;
+}
+
+/* Wipes and frees what lea_allocate_context gave. */
+static inline void lea_release_context(const struct lea_provider *provider, void *context,
+                                       size_t size, uint8_t misalignment)
+{
+    lea_wipe(context, size);
+    provider->core.release((uint8_t *)context - misalignment, __FILE__, __LINE__);
 }
 
 #endif

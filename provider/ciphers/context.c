@@ -89,10 +89,7 @@ void lea_context_free(void *cctx)
     if (context == NULL)
         return;
 
-    const struct lea_provider *provider = context->provider;
-    uint8_t *memory = (uint8_t *)context - context->misalignment;
-
     free_extension(context);
-    lea_wipe(context, context->family->context_size);
-    provider->core.release(memory, __FILE__, __LINE__);
+    lea_release_context(context->provider, context, context->family->context_size,
+                        context->misalignment);
 }

@@ -5,7 +5,6 @@
 
 #include "base/memory.h"
 #include "base/param_access.h"
-#include "cipher/bytes.h"
 #include "cipher/residue.h"
 #include "modes/cmac.h"
 
@@ -49,14 +48,8 @@ static void cmac_free(void *context)
 {
     struct cmac_context *self = context;
 
-    if (self == NULL)
-        return;
-
-    const struct lea_provider *provider = self->provider;
-    uint8_t *memory = (uint8_t *)self - self->misalignment;
-
-    lea_wipe(self, sizeof *self);
-    provider->core.release(memory, __FILE__, __LINE__);
+    if (self != NULL)
+        lea_release_context(self->provider, self, sizeof *self, self->misalignment);
 }
 
 static void begin_message(struct cmac_context *self)
