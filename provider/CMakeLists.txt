@@ -10,7 +10,6 @@ add_library(lea_glue STATIC
   ciphers/context.c
   ciphers/ctr.c
   ciphers/cts.c
-  ciphers/dispatch.c
   ciphers/feedback.c
   ciphers/gcm.c
   ciphers/gcm_pipeline.c
@@ -28,7 +27,7 @@ add_library(lea_glue STATIC
   provider.c
   secret_key.c
   self_test.c)
-target_include_directories(lea_glue PUBLIC . ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(lea_glue PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(lea_glue PRIVATE LEA_VERSION="${PROJECT_VERSION}")
 target_include_directories(lea_glue SYSTEM PUBLIC ${OPENSSL_INCLUDE_DIR})
 target_link_libraries(lea_glue PUBLIC lea_core)

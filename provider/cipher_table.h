@@ -6,8 +6,8 @@
 #define LEA_CIPHER_TABLE_H
 
 #include "ciphers/context.h"
+#include "ciphers/dispatch.h"
 #include "ciphers/pipeline.h"
-#include "ciphers/settings.h"
 #include "lea/names.h"
 
 /* What follows a cipher's own name, which must stay first. */
@@ -24,7 +24,7 @@
         LEA_DISPATCH(CIPHER_PIPELINE_FINAL, lea_pipeline_final),
 
 #define DECLARE_FAMILY(ROW, mode, family, family_for_enc, ALIASES, MORE_CALLS)                     \
-    extern const struct lea_family lea_##family##_family;
+    LEA_DECLARE_ENTRY_POINTS(family)
 
 #define CIPHERS(ROW) MODES(KEY_SIZES, ROW)
 
@@ -61,14 +61,14 @@
         LEA_DISPATCH(CIPHER_SETTABLE_CTX_PARAMS, family##_##bits##_settable),                      \
         LEA_DISPATCH(CIPHER_DUPCTX, lea_context_duplicate),                                        \
         LEA_DISPATCH(CIPHER_FREECTX, lea_context_free),                                            \
-        LEA_DISPATCH(CIPHER_ENCRYPT_INIT, lea_cipher_encrypt_init),                                \
-        LEA_DISPATCH(CIPHER_DECRYPT_INIT, lea_cipher_decrypt_init),                                \
-        LEA_DISPATCH(CIPHER_UPDATE, lea_cipher_update),                                            \
-        LEA_DISPATCH(CIPHER_FINAL, lea_cipher_final),                                              \
-        LEA_DISPATCH(CIPHER_CIPHER, lea_cipher_cipher),                                            \
+        LEA_DISPATCH(CIPHER_ENCRYPT_INIT, lea_##family##_on_encrypt_init),                         \
+        LEA_DISPATCH(CIPHER_DECRYPT_INIT, lea_##family##_on_decrypt_init),                         \
+        LEA_DISPATCH(CIPHER_UPDATE, lea_##family##_on_update),                                     \
+        LEA_DISPATCH(CIPHER_FINAL, lea_##family##_on_final),                                       \
+        LEA_DISPATCH(CIPHER_CIPHER, lea_##family##_on_cipher),                                     \
         LEA_DISPATCH(CIPHER_GETTABLE_PARAMS, lea_cipher_gettable_params),                          \
-        LEA_DISPATCH(CIPHER_GET_CTX_PARAMS, lea_cipher_get_ctx_params),                            \
-        LEA_DISPATCH(CIPHER_SET_CTX_PARAMS, lea_cipher_set_ctx_params),                            \
+        LEA_DISPATCH(CIPHER_GET_CTX_PARAMS, lea_##family##_on_get_params),                         \
+        LEA_DISPATCH(CIPHER_SET_CTX_PARAMS, lea_##family##_on_set_params),                         \
         MORE_CALLS(){0, NULL},                                                                     \
     };
 

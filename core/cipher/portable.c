@@ -166,7 +166,7 @@ static LEA_SPILLS void each_sector(lea_mode_kernel *xts, const struct lea_key *k
     uint8_t tweak[LEA_BLOCK_SIZE];
 
     for (size_t done = 0; done < blocks; done += sector_blocks, tweaks += sizeof tweak) {
-        memcpy(tweak, tweaks, sizeof tweak);
+        lea_copy_block(tweak, tweaks);
         xts(key, out + done * LEA_BLOCK_SIZE, in + done * LEA_BLOCK_SIZE, sector_blocks, tweak);
     }
     lea_wipe(tweak, sizeof tweak);

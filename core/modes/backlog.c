@@ -1,7 +1,5 @@
 #include "modes/backlog.h"
 
-#include "modes/buffers.h"
-
 /*
  * Held bytes are joined to the input that follows, up to this size. On their own they would cost a
  * pass for one block, and leave the rest of a 4 KiB piece a block short of whole vectors. This is
@@ -51,10 +49,9 @@ static void feed_much(struct lea_backlog *backlog, const struct lea_block_sink *
         memcpy(out, backlog->bytes, held);
         sink->consume(sink->mode, out, out, ready / LEA_BLOCK_SIZE);
     } else {
-        const size_t head = held == 0 ? 0 : lea_min(ready, HEAD_SIZE);
+        const size_t head = lea_min(ready, HEAD_SIZE);
 
-        if (head != 0)
-            feed_head(backlog, sink, out, in, head);
+        feed_head(backlog, sink, out, in, head);
         if (head != ready)
             sink->consume(sink->mode, out + head, in + (head - held),
                           (ready - head) / LEA_BLOCK_SIZE);
@@ -64,24 +61,13 @@ static void feed_much(struct lea_backlog *backlog, const struct lea_block_sink *
     lea_wipe(rest, sizeof rest);
 }
 
-enum lea_status lea_backlog_feed(struct lea_backlog *backlog, const struct lea_block_sink *sink,
-                                 uint8_t *out, size_t *written, size_t capacity, const uint8_t *in,
-                                 size_t size)
+void lea_backlog_join(struct lea_backlog *backlog, lea_block_consumer *consume, void *mode,
+                      uint8_t *out, size_t ready, const uint8_t *in, size_t size)
 {
-    if (size > SIZE_MAX - backlog->size)
-        return LEA_OUTPUT_TOO_SMALL;
+    const struct lea_block_sink sink = {.consume = consume, .mode = mode};
 
-    const size_t total = backlog->size + size;
-    const size_t ready = lea_ready_size(total, sink->reserve);
-
-    if (ready > capacity)
-        return LEA_OUTPUT_TOO_SMALL;
-    if (backlog->size == 0 && ready == size)
-        sink->consume(sink->mode, out, lea_resolve_overlap(out, in, size), size / LEA_BLOCK_SIZE);
-    else if (total <= sizeof backlog->bytes)
-        feed_little(backlog, sink, out, ready, in, size);
+    if (backlog->size + size <= sizeof backlog->bytes)
+        feed_little(backlog, &sink, out, ready, in, size);
     else
-        feed_much(backlog, sink, out, ready, in, size);
-    *written = ready;
-    return LEA_OK;
+        feed_much(backlog, &sink, out, ready, in, size);
 }

@@ -10,22 +10,28 @@ void lea_block_mode_set_key(struct lea_block_mode *mode, const struct lea_backen
     lea_set_key(&mode->key, key, size);
 }
 
-void lea_block_mode_start(struct lea_block_mode *mode, bool encrypting, const uint8_t *iv)
+/* A lone block is quicker in the serial kernel. */
+static void decrypt_chained_block(struct lea_block_mode *mode, uint8_t *out, const uint8_t *in)
 {
-    mode->encrypting = encrypting;
-    mode->chained = iv != NULL;
-    mode->backlog.size = 0;
-    if (iv != NULL)
-        memcpy(mode->chain, iv, LEA_BLOCK_SIZE);
+    uint8_t previous[LEA_BLOCK_SIZE];
+
+    memcpy(previous, mode->chain, sizeof previous);
+    memcpy(mode->chain, in, sizeof previous);
+    mode->backend->decrypt_block(&mode->key, out, in);
+    for (size_t at = 0; at < LEA_BLOCK_SIZE; at += sizeof(uint32_t)) /* as the kernel stored it */
+        lea_store_le32(out + at,
+                       lea_opaque(lea_load_le32(out + at)) ^ lea_load_le32(previous + at));
 }
 
-static void crypt_blocks(void *block_mode, uint8_t *out, const uint8_t *in, size_t blocks)
+static inline void crypt_blocks(void *block_mode, uint8_t *out, const uint8_t *in, size_t blocks)
 {
     struct lea_block_mode *mode = block_mode;
     const struct lea_backend *backend = mode->backend;
 
     if (mode->chained && mode->encrypting)
         backend->cbc_encrypt(&mode->key, out, in, blocks, mode->chain);
+    else if (mode->chained && blocks == 1)
+        decrypt_chained_block(mode, out, in);
     else if (mode->chained)
         backend->cbc_decrypt(&mode->key, out, in, blocks, mode->chain);
     else if (blocks == 1)
@@ -58,11 +64,13 @@ enum lea_status lea_block_mode_update(struct lea_block_mode *mode, bool padded, 
 static enum lea_status add_padding(struct lea_block_mode *mode, uint8_t *out, size_t *written,
                                    size_t capacity)
 {
-    const size_t missing = LEA_BLOCK_SIZE - mode->backlog.size;
-    uint8_t padding[LEA_BLOCK_SIZE];
-
-    memset(padding, (int)missing, sizeof padding);
-    return lea_block_mode_update(mode, false, out, written, capacity, padding, missing);
+    if (capacity < LEA_BLOCK_SIZE)
+        return LEA_OUTPUT_TOO_SMALL;
+    lea_pad(mode->backlog.bytes, mode->backlog.size);
+    mode->backlog.size = 0;
+    *written = LEA_BLOCK_SIZE;
+    crypt_blocks(mode, out, mode->backlog.bytes, 1);
+    return LEA_OK;
 }
 
 static enum lea_status remove_padding(struct lea_block_mode *mode, uint8_t *out, size_t *written,
@@ -79,12 +87,11 @@ static enum lea_status remove_padding(struct lea_block_mode *mode, uint8_t *out,
 
     const size_t size = LEA_BLOCK_SIZE - lea_measure_padding(block);
 
-    if (size == LEA_BLOCK_SIZE || size > capacity) {
-        status = size == LEA_BLOCK_SIZE ? LEA_BAD_PADDING : LEA_OUTPUT_TOO_SMALL;
+    if (size >= LEA_BLOCK_SIZE || size > capacity) {
+        status = size >= LEA_BLOCK_SIZE ? LEA_BAD_PADDING : LEA_OUTPUT_TOO_SMALL;
         memcpy(mode->chain, chain, sizeof chain);
     } else {
-        if (size != 0)
-            memcpy(out, block, size);
+        lea_copy_few(out, block, size);
         *written = size;
         mode->backlog.size = 0;
     }
@@ -99,6 +106,8 @@ enum lea_status lea_block_mode_final(struct lea_block_mode *mode, bool padded, u
         return add_padding(mode, out, written, capacity);
     if (padded)
         return remove_padding(mode, out, written, capacity);
+    if (mode->backlog.size == 0)
+        return LEA_OK;
     if (mode->backlog.size % LEA_BLOCK_SIZE != 0)
         return LEA_PARTIAL_BLOCK;
     /* A whole block is still here if padding was switched off after the last update. */

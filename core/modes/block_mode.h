@@ -21,7 +21,15 @@ void lea_block_mode_set_key(struct lea_block_mode *mode, const struct lea_backen
                             const uint8_t *key, size_t size);
 
 /* Begins a message: in CBC mode with `iv`, or in ECB mode if `iv` is NULL. */
-void lea_block_mode_start(struct lea_block_mode *mode, bool encrypting, const uint8_t *iv);
+static inline void lea_block_mode_start(struct lea_block_mode *mode, bool encrypting,
+                                        const uint8_t *iv)
+{
+    mode->encrypting = encrypting;
+    mode->chained = iv != NULL;
+    mode->backlog.size = 0;
+    if (iv != NULL)
+        memcpy(mode->chain, iv, LEA_BLOCK_SIZE);
+}
 
 /*
  * In the functions below, `out` has room for `capacity` bytes and may overlap `in`. A failure
@@ -33,7 +41,9 @@ enum lea_status lea_block_mode_update(struct lea_block_mode *mode, bool padded, 
                                       size_t *written, size_t capacity, const uint8_t *in,
                                       size_t size);
 
-/* Ends the message, adding or removing any padding. Writes at most one block. */
+/*
+ * Ends the message, adding or removing any padding. Writes at most one block. `*written` must be 0.
+ */
 enum lea_status lea_block_mode_final(struct lea_block_mode *mode, bool padded, uint8_t *out,
                                      size_t *written, size_t capacity);
 

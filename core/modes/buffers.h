@@ -46,11 +46,37 @@ static inline const uint8_t *lea_resolve_overlap(uint8_t *out, const uint8_t *in
     return in;
 }
 
+/*
+ * Copies `size` bytes, from `width` to twice that many, as two moves that may overlap each other.
+ */
+#define LEA_COPY_ENDS(out, in, size, width)                                                        \
+    (memcpy(out, in, width), memcpy((out) + (size) - (width), (in) + (size) - (width), width))
+
+/* The most bytes that lea_copy_few() takes. */
+#define LEA_FEW_BYTES (2 * LEA_BLOCK_SIZE)
+
+/* Copies like memcpy(), a call to which would take longer than so short a copy. */
+static inline void lea_copy_few(uint8_t *out, const uint8_t *in, size_t size)
+{
+    if (size >= 8) {
+        if (size >= 16)
+            LEA_COPY_ENDS(out, in, size, 16);
+        else
+            LEA_COPY_ENDS(out, in, size, 8);
+    } else if (size >= 4) {
+        LEA_COPY_ENDS(out, in, size, 4);
+    } else if (size != 0) {
+        out[0] = in[0];
+        out[size / 2] = in[size / 2];
+        out[size - 1] = in[size - 1];
+    }
+}
+
 /* Copies a few whole blocks. The empty assembly stops the compiler from calling memcpy(). */
 static inline void lea_copy_blocks(uint8_t *out, const uint8_t *in, size_t size)
 {
     for (size_t at = 0; at < size; at += LEA_BLOCK_SIZE) {
-        memcpy(out + at, in + at, LEA_BLOCK_SIZE);
+        lea_copy_block(out + at, in + at);
         __asm__ volatile("");
     }
 }
@@ -72,6 +98,13 @@ static LEA_NOINLINE_IF_32_BIT void lea_xor_bytes(uint8_t *out, const uint8_t *a,
 {
     size_t i = 0;
 
+#if LEA_32_BIT
+    /* The empty assembly keeps one word in flight. More would be spilled to the stack. */
+    for (; size - i >= sizeof(uint32_t); i += sizeof(uint32_t)) {
+        lea_store_le32(out + i, lea_load_le32(a + i) ^ lea_load_le32(b + i));
+        __asm__ volatile("" : : : "memory");
+    }
+#else
 #pragma GCC unroll 4
     for (; size - i >= LEA_BLOCK_SIZE; i += LEA_BLOCK_SIZE)
         lea_xor_block(out + i, a + i, b + i);
@@ -83,6 +116,7 @@ static LEA_NOINLINE_IF_32_BIT void lea_xor_bytes(uint8_t *out, const uint8_t *a,
         lea_store_le32(out + i, lea_load_le32(a + i) ^ lea_load_le32(b + i));
         i += sizeof(uint32_t);
     }
+#endif
     for (; i < size; i++)
         out[i] = a[i] ^ b[i];
     if (LEA_32_BIT)

@@ -6,11 +6,10 @@
 #include "modes/block_mode.h"
 
 struct lea_cbc_batch {
-    struct lea_cbc_message {
-        uint8_t chain[LEA_BLOCK_SIZE];
-        uint8_t held[LEA_BLOCK_SIZE]; /* input that has been taken but not yet processed */
-        size_t held_size;
-    } messages[LEA_BATCH_MAX_MESSAGES];
+    uint8_t chains[LEA_BATCH_MAX_MESSAGES][LEA_BLOCK_SIZE];
+    /* Input that has been taken but not yet processed: at most a block, and room to pad it. */
+    uint8_t held[LEA_BATCH_MAX_MESSAGES][2 * LEA_BLOCK_SIZE];
+    uint8_t held_sizes[LEA_BATCH_MAX_MESSAGES];
 };
 
 /* Begins `count` messages, each with its own IV. */

@@ -83,7 +83,7 @@ static size_t decrypt_some(const struct lea_backend *backend, const struct lea_k
     }
     lea_crypt_pool(backend, key, false, pool, used);
     for (size_t i = 0, at = 0; i < taken; i++) {
-        if (lanes[i].size < LEA_UNPOOLED_SIZE) {
+        if (lanes[i].size != 0 && lanes[i].size < LEA_UNPOOLED_SIZE) {
             unchain(&lanes[i], pool + at);
             at += lanes[i].size;
         }

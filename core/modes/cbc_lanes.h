@@ -5,8 +5,8 @@
 #include "modes/batch.h"
 
 /*
- * Encrypts or decrypts `count` messages, and may reorder `lanes`. Each lane must have at least one
- * block. A lane's output either equals its input or doesn't overlap it.
+ * Encrypts or decrypts `count` messages, and may reorder `lanes`. A lane may be empty. Its output
+ * either equals its input or doesn't overlap it.
  */
 void lea_cbc_crypt_lanes(const struct lea_backend *backend, const struct lea_key *key,
                          bool encrypting, struct lea_lane *lanes, size_t count);

@@ -28,11 +28,11 @@ static void decrypt_chunk(struct lea_feedback *mode, uint8_t *out, const uint8_t
     uint8_t ciphertext[LEA_BLOCK_SIZE + CHUNK_BYTES];
     uint8_t blocks[CHUNK_BYTES * LEA_BLOCK_SIZE];
 
-    memcpy(ciphertext, mode->block, LEA_BLOCK_SIZE);
+    lea_copy_block(ciphertext, mode->block);
     memcpy(ciphertext + LEA_BLOCK_SIZE, in, size);
-    memcpy(mode->block, ciphertext + size, LEA_BLOCK_SIZE);
+    lea_copy_block(mode->block, ciphertext + size);
     for (size_t i = 0; i < size; i++)
-        memcpy(blocks + i * LEA_BLOCK_SIZE, ciphertext + i, LEA_BLOCK_SIZE);
+        lea_copy_block(blocks + i * LEA_BLOCK_SIZE, ciphertext + i);
     mode->backend->ecb_encrypt(&mode->key, blocks, blocks, size);
     for (size_t i = 0; i < size; i++)
         out[i] = in[i] ^ blocks[i * LEA_BLOCK_SIZE];

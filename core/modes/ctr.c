@@ -16,13 +16,6 @@ void lea_ctr_set_key(struct lea_ctr *ctr, const struct lea_backend *backend, con
     lea_set_encrypt_key(&ctr->key, key, size);
 }
 
-void lea_ctr_start(struct lea_ctr *ctr, const uint8_t *counter)
-{
-    ctr->offset = 0;
-    if (counter != NULL)
-        memcpy(ctr->counter, counter, LEA_BLOCK_SIZE);
-}
-
 static void begin_block(struct lea_ctr *ctr)
 {
     ctr->backend->encrypt_block(&ctr->key, ctr->keystream, ctr->counter);
@@ -65,7 +58,7 @@ static void crypt_short(struct lea_ctr *ctr, uint8_t *out, const uint8_t *in, si
     crypt_blocks(ctr, keystream, zeros, whole / LEA_BLOCK_SIZE + 1);
     spend_keystream(out, in, keystream, whole);
     lea_xor_bytes(out + whole, in + whole, keystream + whole, size - whole);
-    memcpy(ctr->keystream, keystream + whole, LEA_BLOCK_SIZE);
+    lea_copy_block(ctr->keystream, keystream + whole);
     lea_wipe(keystream + whole, LEA_BLOCK_SIZE);
 }
 

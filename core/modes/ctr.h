@@ -2,6 +2,7 @@
 #ifndef LEA_CTR_H
 #define LEA_CTR_H
 
+#include "cipher/bytes.h"
 #include "cipher/kernels.h"
 
 struct lea_ctr {
@@ -19,7 +20,12 @@ void lea_ctr_set_key(struct lea_ctr *ctr, const struct lea_backend *backend, con
  * Discards any unused keystream, and sets the counter. If `counter` is NULL, continues with the
  * next block.
  */
-void lea_ctr_start(struct lea_ctr *ctr, const uint8_t *counter);
+static inline void lea_ctr_start(struct lea_ctr *ctr, const uint8_t *counter)
+{
+    ctr->offset = 0;
+    if (counter != NULL)
+        memcpy(ctr->counter, counter, LEA_BLOCK_SIZE);
+}
 
 /* Resumes at byte `offset`, below 16, of the block that comes before the counter. */
 void lea_ctr_resume(struct lea_ctr *ctr, size_t offset);

@@ -58,17 +58,25 @@ static LEA_NOINLINE_IF_32_BIT void count_blocks(uint8_t *blocks, size_t size,
 
     if (carries && count > UINT32_MAX - size / LEA_BLOCK_SIZE) {
         for (size_t at = 0; at < size; at += LEA_BLOCK_SIZE) {
-            memcpy(blocks + at, counter, LEA_BLOCK_SIZE);
+            lea_copy_block(blocks + at, counter);
             lea_increment(counter, LEA_BLOCK_SIZE);
         }
         return;
     }
     /* A compiler could otherwise end the loop by comparing the count. */
     for (size_t at = 0; at < size; at += LEA_BLOCK_SIZE, count = lea_opaque(count + 1)) {
-        memcpy(blocks + at, counter, LEA_BLOCK_SIZE);
+        lea_copy_block(blocks + at, counter);
         lea_store_be32(blocks + at + LEA_COUNT_OFFSET, count);
     }
     lea_store_be32(counter + LEA_COUNT_OFFSET, count);
+    if (LEA_32_BIT)
+        lea_clear_registers();
+}
+
+static LEA_NOINLINE_IF_32_BIT void keep_keystream(struct lea_ctr_message *message,
+                                                  const uint8_t *block)
+{
+    lea_copy_block(message->keystream, block);
     if (LEA_32_BIT)
         lea_clear_registers();
 }
@@ -92,7 +100,7 @@ static void finish_jobs(struct pool *pool, size_t count, size_t used,
         lea_xor_bytes(job->out, job->in, keystream, size);
         keystream += lea_round_up_to_blocks(size);
         if (size % LEA_BLOCK_SIZE != 0)
-            memcpy(job->message->keystream, keystream - LEA_BLOCK_SIZE, LEA_BLOCK_SIZE);
+            keep_keystream(job->message, keystream - LEA_BLOCK_SIZE);
     }
     lea_wipe(pool->blocks, used);
 }

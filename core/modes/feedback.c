@@ -49,12 +49,12 @@ static void make_keystream(struct lea_feedback *mode, enum feedback kind, uint8_
         memset(keystream, 0, LEA_BLOCK_SIZE + later_size);
         backend->cbc_encrypt(&mode->key, keystream, keystream, blocks, mode->block);
     } else if (kind == CFB_DECRYPTING && blocks > 1 && blocks <= JOINED_BLOCKS) {
-        memcpy(keystream, mode->block, LEA_BLOCK_SIZE);
+        lea_copy_block(keystream, mode->block);
         memcpy(later, in, later_size);
         backend->ecb_encrypt(&mode->key, keystream, keystream, blocks);
     } else {
         backend->encrypt_block(&mode->key, mode->block, mode->block);
-        memcpy(keystream, mode->block, LEA_BLOCK_SIZE);
+        lea_copy_block(keystream, mode->block);
         if (kind == CFB_ENCRYPTING)
             backend->cbc_encrypt(&mode->key, later, in, blocks - 1, mode->block);
         else
@@ -70,7 +70,7 @@ static void crypt_chunk(struct lea_feedback *mode, enum feedback kind, uint8_t *
     const size_t last_size = size - last;
 
     make_keystream(mode, kind, keystream, in, last / LEA_BLOCK_SIZE + 1);
-    memcpy(mode->block, keystream + last, LEA_BLOCK_SIZE);
+    lea_copy_block(mode->block, keystream + last);
     if (kind == CFB_DECRYPTING)
         memcpy(mode->block, in + last, last_size);
     lea_xor_bytes(out, in, keystream, size);

@@ -9,7 +9,7 @@
 
 static const uint8_t zeros[LEA_GCM_KEYSTREAM_SIZE] = {0};
 
-static void absorb(struct lea_gcm *gcm, const uint8_t *bytes, size_t size)
+static inline void absorb(struct lea_gcm *gcm, const uint8_t *bytes, size_t size)
 {
     lea_hash_absorb(&gcm->hash, &gcm->hasher, bytes, size);
 }
@@ -35,10 +35,29 @@ static void close_aad(struct lea_gcm *gcm, size_t text_size)
     const bool fits = text_size <= LEA_GCM_KEYSTREAM_SIZE - LEA_BLOCK_SIZE;
 
     make_keystream(gcm, LEA_BLOCK_SIZE + (fits ? lea_round_up_to_blocks(text_size) : 0));
-    memcpy(gcm->tag_mask, gcm->keystream, LEA_BLOCK_SIZE);
+    lea_copy_block(gcm->tag_mask, gcm->keystream);
     gcm->keystream_used = LEA_BLOCK_SIZE;
     lea_hash_pad(&gcm->hash);
     gcm->aad_closed = true;
+}
+
+/*
+ * XORs whole blocks with keystream, and puts their ciphertext at `queued` too. Copying it there
+ * afterwards would have to wait for the stores to `out`.
+ */
+static LEA_NOINLINE_IF_32_BIT void crypt_and_queue(bool encrypting, uint8_t *out, uint8_t *queued,
+                                                   const uint8_t *in, const uint8_t *keystream,
+                                                   size_t size)
+{
+    for (size_t at = 0; at < size; at += LEA_BLOCK_SIZE) {
+        if (!encrypting)
+            lea_copy_block(queued + at, in + at);
+        lea_xor_block(out + at, in + at, keystream + at);
+        if (encrypting)
+            lea_copy_block(queued + at, out + at);
+    }
+    if (LEA_32_BIT)
+        lea_clear_registers();
 }
 
 /* Processes as much of the text as there is keystream for, and returns how much that was. */
@@ -46,12 +65,19 @@ static size_t crypt_with_keystream(struct lea_gcm *gcm, bool encrypting, uint8_t
                                    const uint8_t *in, size_t size)
 {
     size = lea_min(size, gcm->keystream_size - gcm->keystream_used);
-    if (!encrypting)
-        absorb(gcm, in, size);
-    lea_xor_bytes(out, in, gcm->keystream + gcm->keystream_used, size);
-    if (encrypting)
-        absorb(gcm, out, size);
+
+    const uint8_t *keystream = gcm->keystream + gcm->keystream_used;
+    const size_t queued = gcm->hash.queued;
+    const size_t whole = size <= LEA_HASH_QUEUE_SIZE - queued ? lea_round_down_to_blocks(size) : 0;
+
     gcm->keystream_used += size;
+    gcm->hash.queued = queued + whole;
+    crypt_and_queue(encrypting, out, gcm->hash.queue + queued, in, keystream, whole);
+    if (!encrypting)
+        absorb(gcm, in + whole, size - whole);
+    lea_xor_bytes(out + whole, in + whole, keystream + whole, size - whole);
+    if (encrypting)
+        absorb(gcm, out + whole, size - whole);
     return size;
 }
 
@@ -88,7 +114,7 @@ void lea_gcm_hash_iv(const struct lea_hasher *hasher, struct lea_hash *scratch,
     lea_hash_absorb(scratch, hasher, iv, size);
     lea_hash_end(scratch, 0, size);
     lea_hash_flush(scratch, hasher);
-    memcpy(counter, scratch->digest, LEA_BLOCK_SIZE);
+    lea_copy_block(counter, scratch->digest);
     lea_clear_registers(); /* a parameter can begin a message too, outside any update */
 }
 

@@ -5,7 +5,9 @@
 /* A counter that was hashed from an IV is secret. */
 static LEA_NOINLINE_IF_32_BIT void count_on(uint8_t *next, const uint8_t *counter)
 {
-    memcpy(next, counter, LEA_COUNT_OFFSET);
+    /* In the pieces that were just stored: a wider load would have to wait for them. */
+    lea_store_le64(next, lea_load_le64(counter));
+    lea_store_le32(next + 8, lea_load_le32(counter + 8));
     lea_store_be32(next + LEA_COUNT_OFFSET, lea_load_be32(counter + LEA_COUNT_OFFSET) + 1);
     if (LEA_32_BIT)
         lea_clear_registers();

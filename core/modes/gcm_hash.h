@@ -39,9 +39,13 @@ static inline void lea_hash_flush(struct lea_hash *hash, const struct lea_hasher
 
 static inline void lea_hash_enqueue(struct lea_hash *hash, const uint8_t *bytes, size_t size)
 {
-    if (size != 0)
-        memcpy(hash->queue + hash->queued, bytes, size);
+    uint8_t *end = hash->queue + hash->queued;
+
     hash->queued += size;
+    if (size <= LEA_FEW_BYTES)
+        lea_copy_few(end, bytes, size);
+    else
+        memcpy(end, bytes, size);
 }
 
 /* Adds `bytes` to the hash. If they don't fit in the queue, whole blocks are hashed directly. */

@@ -4,8 +4,8 @@
 #include "modes/buffers.h"
 
 /* Multiplies by x^count, modulo x^128 + x^7 + x^2 + x + 1. `product` may be `tweak`. */
-static void advance_tweak(uint8_t product[LEA_BLOCK_SIZE], const uint8_t tweak[LEA_BLOCK_SIZE],
-                          size_t count)
+static LEA_SPILLS void advance_tweak(uint8_t product[LEA_BLOCK_SIZE],
+                                     const uint8_t tweak[LEA_BLOCK_SIZE], size_t count)
 {
     uint64_t low = lea_load_le64(tweak);
     uint64_t high = lea_load_le64(tweak + 8);
@@ -96,6 +96,8 @@ static void decrypt(const struct lea_backend *backend, const struct lea_key *key
     if (out != in)
         memcpy(out + late_at, in + late_at, last_at - late_at);
     advance_tweak(next_tweak, tweak, late);
+    if (LEA_32_BIT)
+        lea_clear_spills();
     crypt_block(backend->decrypt_block, key, next_tweak, out + last_at, in + last_at);
     trade_places(out + last_at, in + last_at + LEA_BLOCK_SIZE, tail_size);
     backend->xts_decrypt(key, out + late_at, out + late_at, late, tweak);

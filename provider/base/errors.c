@@ -92,3 +92,9 @@ int lea_raise(const struct lea_provider *provider, const char *file, int line, c
     va_end(details);
     return 0;
 }
+
+void lea_raise_failed_test(const struct lea_provider *provider, const char *test)
+{
+    LEA_FAIL_WITH(provider, LEA_R_SELF_TEST_FAILED, "wrong answer from %s, backend=%s ghash=%s",
+                  test, provider->backend->name, provider->ghash->kernels);
+}

@@ -42,6 +42,10 @@ static inline const char *lea_failed_test(void)
     return atomic_load_explicit(&lea_failed_test_name, memory_order_relaxed);
 }
 
+/* Queues the error that names a failed self-test. */
+__attribute__((cold)) void lea_raise_failed_test(const struct lea_provider *provider,
+                                                 const char *test);
+
 /*
  * Returns true if no self-test has failed. Otherwise queues an error and returns false. Call this
  * before doing any work for an application.
@@ -51,8 +55,7 @@ static inline bool lea_is_serving(const struct lea_provider *provider)
     const char *test = lea_failed_test();
 
     if (test != NULL)
-        LEA_FAIL_WITH(provider, LEA_R_SELF_TEST_FAILED, "wrong answer from %s, backend=%s ghash=%s",
-                      test, provider->backend->name, provider->ghash->kernels);
+        lea_raise_failed_test(provider, test);
     return test == NULL;
 }
 

@@ -36,7 +36,7 @@ static bool read_real(const OSSL_PARAM *param, size_t *value)
     return true;
 }
 
-bool lea_param_read_number(const OSSL_PARAM *param, size_t *value)
+bool lea_param_read_any_number(const OSSL_PARAM *param, size_t *value)
 {
     size_t number = 0;
 
@@ -63,11 +63,6 @@ static bool write_integer(OSSL_PARAM *param, size_t value)
     if (size == 0 ||
         (size <= sizeof value && value >> (CHAR_BIT * size - 1) >> (1 - sign_bits) != 0))
         return false;
-    /* As one store, which the caller's load needn't wait for. */
-    if (size == sizeof value) {
-        memcpy(param->data, &value, sizeof value);
-        return true;
-    }
     for (size_t rank = 0; rank < size; rank++, value >>= CHAR_BIT)
         *byte_of(param, rank) = (uint8_t)value;
     return true;
@@ -83,7 +78,7 @@ static bool write_real(OSSL_PARAM *param, uint64_t value)
     return true;
 }
 
-bool lea_param_write_number(OSSL_PARAM *param, size_t value)
+bool lea_param_write_any_number(OSSL_PARAM *param, size_t value)
 {
     if (param->data == NULL) {
         param->return_size = param->data_size != 0 ? param->data_size : sizeof value;
@@ -94,11 +89,6 @@ bool lea_param_write_number(OSSL_PARAM *param, size_t value)
         return false;
     param->return_size = param->data_size;
     return true;
-}
-
-uint8_t *lea_param_octets(const OSSL_PARAM *param)
-{
-    return param->data_type == OSSL_PARAM_OCTET_STRING ? param->data : NULL;
 }
 
 bool lea_param_is_name(const OSSL_PARAM *param, const char *name)

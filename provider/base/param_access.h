@@ -10,6 +10,7 @@
 #include <openssl/params.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 /* Rows for the lists of gettable and settable parameters. */
 #define LEA_DESCRIBE_INT(key) OSSL_PARAM_int(key, NULL)
@@ -24,17 +25,40 @@ static inline bool lea_param_exists(const OSSL_PARAM *param)
     return param != NULL && param->key != NULL;
 }
 
+/* Returns whether `param` has room for an unsigned integer of exactly `size` bytes. */
+static inline bool lea_param_is_unsigned(const OSSL_PARAM *param, size_t size)
+{
+    return param->data_type == OSSL_PARAM_UNSIGNED_INTEGER && param->data_size == size &&
+           param->data != NULL;
+}
+
+/* The general cases of lea_param_read_number() and lea_param_write_number(). */
+bool lea_param_read_any_number(const OSSL_PARAM *param, size_t *value);
+bool lea_param_write_any_number(OSSL_PARAM *param, size_t value);
+
 /*
  * Reads an integer (signed or unsigned, of any width) or a real number into `*value`. Returns false
  * if the number can't be stored exactly in a size_t.
  */
-bool lea_param_read_number(const OSSL_PARAM *param, size_t *value);
+static inline bool lea_param_read_number(const OSSL_PARAM *param, size_t *value)
+{
+    unsigned usual = 0;
+
+    if (!lea_param_is_unsigned(param, sizeof usual))
+        return lea_param_read_any_number(param, value);
+    memcpy(&usual, param->data, sizeof usual);
+    *value = usual;
+    return true;
+}
 
 /*
  * Returns a pointer to an octet string's data, which is `param->data_size` bytes long. Returns NULL
  * if `param` has another type, or no data.
  */
-uint8_t *lea_param_octets(const OSSL_PARAM *param);
+static inline uint8_t *lea_param_octets(const OSSL_PARAM *param)
+{
+    return param->data_type == OSSL_PARAM_OCTET_STRING ? param->data : NULL;
+}
 
 /*
  * Returns whether `param` is a UTF-8 string equal to `name`, ignoring case. `name` must be in upper
@@ -47,8 +71,16 @@ bool lea_param_is_name(const OSSL_PARAM *param, const char *name);
  * `return_size` is set. A parameter of a pointer type receives the pointer and not a copy, so
  * `bytes` or `text` must stay valid after the call.
  */
-bool lea_param_write_number(OSSL_PARAM *param, size_t value);
 bool lea_param_write_octets(OSSL_PARAM *param, const uint8_t *bytes, size_t size);
 bool lea_param_write_text(OSSL_PARAM *param, const char *text);
+
+static inline bool lea_param_write_number(OSSL_PARAM *param, size_t value)
+{
+    if (!lea_param_is_unsigned(param, sizeof value))
+        return lea_param_write_any_number(param, value);
+    memcpy(param->data, &value, sizeof value);
+    param->return_size = sizeof value;
+    return true;
+}
 
 #endif

@@ -16,13 +16,58 @@ struct lea_block_context {
     uint32_t unit_ivs_were_used : 1; /* whether any has been used since the IVs were set */
 };
 
+static inline struct lea_block_mode *lea_block_mode_of(struct lea_context *context)
+{
+    return &((struct lea_block_context *)context)->mode;
+}
+
 /* Implementations of the struct lea_family callbacks with the same names. */
-enum lea_reason lea_block_init(struct lea_context *context, const uint8_t *key, const uint8_t *iv,
-                               size_t iv_size);
-lea_update_step lea_block_update, lea_block_cipher;
-lea_final_step lea_block_final;
-enum lea_reason lea_block_get_param(struct lea_context *context, enum lea_param_id id,
-                                    OSSL_PARAM *param);
+
+/* Every init begins a message, so one without an IV rewinds CBC to the last IV given. */
+static inline enum lea_reason lea_block_init(struct lea_context *context, const uint8_t *key,
+                                             const uint8_t *iv, size_t iv_size)
+{
+    (void)iv, (void)iv_size;
+    if (key != NULL)
+        lea_block_mode_set_key(lea_block_mode_of(context), context->provider->backend, key,
+                               context->key_size);
+    lea_block_mode_start(lea_block_mode_of(context), context->encrypting,
+                         context->iv_size != 0 ? context->iv : NULL);
+    return LEA_R_NONE;
+}
+
+static inline enum lea_reason lea_block_update(struct lea_context *context, uint8_t *out,
+                                               size_t *written, size_t capacity, const uint8_t *in,
+                                               size_t size)
+{
+    return lea_reason_for(lea_block_mode_update(lea_block_mode_of(context), context->padded, out,
+                                                written, capacity, in, size));
+}
+
+static inline enum lea_reason lea_block_final(struct lea_context *context, uint8_t *out,
+                                              size_t *written, size_t capacity)
+{
+    return lea_reason_for(
+        lea_block_mode_final(lea_block_mode_of(context), context->padded, out, written, capacity));
+}
+
+static inline enum lea_reason lea_block_cipher(struct lea_context *context, uint8_t *out,
+                                               size_t *written, size_t capacity, const uint8_t *in,
+                                               size_t size)
+{
+    (void)capacity;
+    return lea_count_output(
+        lea_reason_for(lea_block_mode_crypt(lea_block_mode_of(context), out, in, size)), written,
+        size);
+}
+
+static inline enum lea_reason lea_block_get_param(struct lea_context *context, enum lea_param_id id,
+                                                  OSSL_PARAM *param)
+{
+    if (id == LEA_PARAM_UPDATED_IV)
+        return lea_answer_octets(param, lea_block_mode_of(context)->chain, context->iv_size);
+    return lea_get_common_param(context, id, param);
+}
 
 /*
  * Reads `data-unit-size` for CBC or XTS into `*size`. 0 is valid. On failure, `*size` is unchanged.

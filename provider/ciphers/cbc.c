@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "ciphers/block.h"
+#include "ciphers/dispatch.h"
 #include "ciphers/pipeline.h"
 #include "modes/cbc_batch.h"
 #include "modes/cbc_units.h"
@@ -203,6 +204,7 @@ const struct lea_family lea_cbc_family = {
     .iv_size = LEA_BLOCK_SIZE,
     .key_count = 1,
     .holds_back = true,
+    .leaves_no_secret = true,
     .gettable = cbc_gettable,
     .settable = cbc_settable,
     .context_size = sizeof(struct lea_block_context),
@@ -214,3 +216,5 @@ const struct lea_family lea_cbc_family = {
     .get_param = cbc_get_param,
     .set_param = cbc_set_param,
 };
+
+LEA_DEFINE_ENTRY_POINTS(cbc)

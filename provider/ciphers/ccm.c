@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "cipher/bytes.h"
-#include "ciphers/settings.h"
+#include "ciphers/dispatch.h"
 #include "ciphers/tls_header.h"
 #include "modes/ccm.h"
 
@@ -393,3 +393,5 @@ const struct lea_family lea_ccm_family = {
     .get_param = ccm_get_param,
     .set_param = ccm_set_param,
 };
+
+LEA_DEFINE_ENTRY_POINTS(ccm)

@@ -32,11 +32,4 @@ void *lea_context_reserve_extension(struct lea_context *context, size_t size);
 OSSL_FUNC_cipher_dupctx_fn lea_context_duplicate;
 OSSL_FUNC_cipher_freectx_fn lea_context_free;
 
-/* OpenSSL's entry points for a single message, shared by all families. Defined in dispatch.c. */
-OSSL_FUNC_cipher_encrypt_init_fn lea_cipher_encrypt_init;
-OSSL_FUNC_cipher_decrypt_init_fn lea_cipher_decrypt_init;
-OSSL_FUNC_cipher_update_fn lea_cipher_update;
-OSSL_FUNC_cipher_final_fn lea_cipher_final;
-OSSL_FUNC_cipher_cipher_fn lea_cipher_cipher;
-
 #endif

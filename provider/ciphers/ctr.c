@@ -1,5 +1,6 @@
 /* LEA-n-CTR. */
 #include "modes/ctr.h"
+#include "ciphers/dispatch.h"
 #include "ciphers/keystream.h"
 #include "ciphers/pipeline.h"
 #include "modes/ctr_batch.h"
@@ -112,3 +113,5 @@ const struct lea_family lea_ctr_family = {
     .get_param = lea_get_batch_param,
     .set_param = lea_set_common_param,
 };
+
+LEA_DEFINE_ENTRY_POINTS(ctr)

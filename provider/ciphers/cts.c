@@ -1,6 +1,7 @@
 /* LEA-n-CBC-CTS, where one update is the whole message. */
 #include "modes/cts.h"
 #include "ciphers/block.h"
+#include "ciphers/dispatch.h"
 
 struct cts_context {
     struct lea_block_context cbc;
@@ -98,3 +99,5 @@ const struct lea_family lea_cts_family = {
     .get_param = cts_get_param,
     .set_param = cts_set_param,
 };
+
+LEA_DEFINE_ENTRY_POINTS(cts)

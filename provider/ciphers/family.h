@@ -1,6 +1,6 @@
 /*
  * A family is one mode as OpenSSL sees it, at all key sizes. A struct lea_family supplies what is
- * particular to the mode. dispatch.c and settings.c do the checks and error reports that all modes
+ * particular to the mode. dispatch.h and settings.c do the checks and error reports that all modes
  * share.
  */
 #ifndef LEA_FAMILY_H
@@ -118,6 +118,11 @@ struct lea_family {
     size_t context_size; /* of a structure that starts with a struct lea_context */
     bool holds_back;     /* an update may buffer input, so it checks `capacity` itself */
     bool keeps_iv;       /* the IV's length varies, so `init` checks and stores the IV */
+    /*
+     * In an update or a final, only kernels see a key, a tweak or keystream, and they clear their
+     * own registers. Plaintext doesn't count: it is in the caller's buffers too.
+     */
+    bool leaves_no_secret;
 
     /* Exceptions to the usual rules for an update, which match OpenSSL's AES in the same mode. */
     bool takes_bare_length;    /* an update with NULL input and output announces a length */

@@ -1,8 +1,8 @@
 /* LEA-n-CFB, LEA-n-CFB8 and LEA-n-OFB. */
 #include <string.h>
 
+#include "ciphers/dispatch.h"
 #include "ciphers/keystream.h"
-#include "ciphers/settings.h"
 #include "modes/feedback.h"
 
 struct feedback_context {
@@ -96,3 +96,7 @@ static enum lea_reason feedback_resume(struct lea_context *context, size_t offse
 const struct lea_family lea_cfb_family = FEEDBACK_FAMILY(EVP_CIPH_CFB_MODE, cfb_update);
 const struct lea_family lea_cfb8_family = FEEDBACK_FAMILY(EVP_CIPH_CFB_MODE, cfb8_update);
 const struct lea_family lea_ofb_family = FEEDBACK_FAMILY(EVP_CIPH_OFB_MODE, ofb_update);
+
+LEA_DEFINE_ENTRY_POINTS(cfb)
+LEA_DEFINE_ENTRY_POINTS(cfb8)
+LEA_DEFINE_ENTRY_POINTS(ofb)

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "ciphers/dispatch.h"
 #include "ciphers/gcm_context.h"
 #include "lea/names.h"
 
@@ -24,7 +25,11 @@ static enum lea_reason gcm_init(struct lea_context *context, const uint8_t *key,
     if (iv != NULL) {
         if (!lea_gcm_is_iv_size(iv_size))
             return LEA_R_BAD_IV_LENGTH;
-        memmove(self->iv, iv, iv_size);
+        /* A constant size spares the usual IV a call. */
+        if (iv_size == LEA_GCM_USUAL_IV_SIZE)
+            memmove(self->iv, iv, LEA_GCM_USUAL_IV_SIZE);
+        else
+            memmove(self->iv, iv, iv_size);
         context->iv_size = iv_size;
         context->iv_was_used = false;
         self->iv_state = LEA_IV_IS_WAITING;
@@ -168,7 +173,7 @@ static enum lea_reason set_tag(struct lea_gcm_context *self, const OSSL_PARAM *p
         return LEA_R_BAD_TAG_LENGTH;
     if (tag == NULL)
         return LEA_R_BAD_PARAMETER;
-    memmove(self->tag, tag, param->data_size);
+    lea_copy_few(self->tag, tag, param->data_size);
     self->tag_size = param->data_size;
     self->has_made_tag = false;
     return LEA_R_NONE;
@@ -298,3 +303,5 @@ const struct lea_family lea_gcm_family = {
     .get_param = gcm_get_param,
     .set_param = gcm_set_param,
 };
+
+LEA_DEFINE_ENTRY_POINTS(gcm)

@@ -2,7 +2,7 @@
 #include "modes/gcm_stream.h"
 
 #include "cipher/constant_time.h"
-#include "ciphers/settings.h"
+#include "ciphers/dispatch.h"
 
 /* An IV serves one stream. It waits for the first data, since the key may come after it. */
 enum stage {
@@ -111,3 +111,5 @@ const struct lea_family lea_gcm_stream_family = {
     .get_param = lea_get_common_param,
     .set_param = lea_set_common_param,
 };
+
+LEA_DEFINE_ENTRY_POINTS(gcm_stream)

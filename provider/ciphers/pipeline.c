@@ -3,10 +3,20 @@
 #include "base/errors.h"
 #include "cipher/residue.h"
 #include "ciphers/context.h"
+#include "ciphers/dispatch.h"
 
 /* What stands for the outputs of a call that has none. */
 static uint8_t *const nowhere[LEA_BATCH_MAX_MESSAGES] = {NULL};
 static const size_t no_room[LEA_BATCH_MAX_MESSAGES] = {0};
+
+static bool has_null(const uint8_t *const *pointers, size_t count)
+{
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++)
+        if (pointers[i] == NULL)
+            return true;
+    return false;
+}
 
 static enum lea_reason check_start(const struct lea_context *context, size_t count,
                                    const uint8_t *const *ivs, size_t iv_size)
@@ -15,9 +25,8 @@ static enum lea_reason check_start(const struct lea_context *context, size_t cou
         return LEA_R_BAD_BATCH_SIZE;
     if (!context->has_key)
         return LEA_R_NO_KEY;
-    for (size_t i = 0; i < count; i++)
-        if (ivs[i] == NULL)
-            return LEA_R_NO_IV;
+    if (has_null(ivs, count))
+        return LEA_R_NO_IV;
     return context->family->batch->check_iv_size(context, iv_size);
 }
 
@@ -26,8 +35,7 @@ static int init(struct lea_context *context, bool encrypting, const uint8_t *key
                 size_t count, const uint8_t *const *ivs, size_t iv_size, const OSSL_PARAM params[])
 {
     const struct lea_batch_family *family = context->family->batch;
-    const int keyed = (encrypting ? lea_cipher_encrypt_init
-                                  : lea_cipher_decrypt_init)(context, key, key_size, NULL, 0, NULL);
+    const int keyed = lea_init(context->family, context, encrypting, key, key_size, NULL, 0, NULL);
 
     context->batching = LEA_BATCH_LACKS_IVS;
     if (!keyed)
@@ -48,7 +56,7 @@ static int init(struct lea_context *context, bool encrypting, const uint8_t *key
         lea_clear_registers();
         context->batching = LEA_BATCH_IS_OPEN;
     }
-    return params == NULL || lea_cipher_set_ctx_params(context, params);
+    return params == NULL || lea_set_each_param(context, params);
 }
 
 int lea_pipeline_encrypt_init(void *cctx, const unsigned char *key, size_t keylen, size_t numpipes,
@@ -94,21 +102,31 @@ static enum lea_reason check_arrays(struct lea_context *context, struct lea_piec
     return LEA_R_NONE;
 }
 
-/* Checks each message's buffers, and gives a NULL output no capacity, in `capacities`. */
-static enum lea_reason check_buffers(const struct lea_pieces *pieces, bool must_fit,
-                                     size_t *capacities)
+/*
+ * Gives each NULL output no capacity. If that changes any, or if the caller's array of capacities
+ * is also the one for the results, the capacities move to `spare`.
+ */
+static void limit_capacities(struct lea_pieces *pieces, size_t spare[LEA_BATCH_MAX_MESSAGES])
+{
+    if (pieces->capacity != pieces->written &&
+        !has_null((const uint8_t *const *)pieces->out, pieces->count))
+        return;
+    for (size_t i = 0; i < pieces->count; i++)
+        spare[i] = pieces->out[i] != NULL ? pieces->capacity[i] : 0;
+    pieces->capacity = spare;
+}
+
+static enum lea_reason check_buffers(const struct lea_pieces *pieces, bool must_fit)
 {
     const struct lea_pieces given = *pieces;
 
+    if (!must_fit && !has_null(given.in, given.count))
+        return LEA_R_NONE;
     for (size_t i = 0; i < given.count; i++) {
-        const size_t size = given.size[i];
-        const size_t capacity = given.out[i] != NULL ? given.capacity[i] : 0;
-
-        if (given.in[i] == NULL && size != 0)
+        if (given.in[i] == NULL && given.size[i] != 0)
             return LEA_R_NULL_BUFFER;
-        if (must_fit && size > capacity)
+        if (must_fit && given.size[i] > given.capacity[i])
             return given.out[i] != NULL ? LEA_R_OUTPUT_TOO_SMALL : LEA_R_NULL_BUFFER;
-        capacities[i] = capacity;
     }
     return LEA_R_NONE;
 }
@@ -127,11 +145,12 @@ int lea_pipeline_update(void *cctx, size_t numpipes, unsigned char **out, size_t
 
     enum lea_reason reason = check_arrays(context, &pieces);
 
-    if (reason == LEA_R_NONE)
-        reason = check_buffers(&pieces, !is_aad && !context->family->holds_back, capacities);
+    if (reason == LEA_R_NONE) {
+        limit_capacities(&pieces, capacities);
+        reason = check_buffers(&pieces, !is_aad && !context->family->holds_back);
+    }
     if (reason == LEA_R_NONE) {
         pieces.out = is_aad ? NULL : pieces.out;
-        pieces.capacity = capacities;
         reason = context->family->batch->update(context, &pieces);
         lea_clear_registers();
     }
@@ -158,11 +177,8 @@ int lea_pipeline_final(void *cctx, size_t numpipes, unsigned char **out, size_t 
 
     if (reason != LEA_R_NONE)
         return LEA_FAIL(context->provider, reason);
-    for (size_t i = 0; i < pieces.count; i++) {
-        capacities[i] = pieces.out[i] != NULL ? pieces.capacity[i] : 0;
-        outl[i] = 0;
-    }
-    pieces.capacity = capacities;
+    limit_capacities(&pieces, capacities);
+    memset(outl, 0, pieces.count * sizeof *outl);
     if (context->family->batch->final != NULL)
         reason = context->family->batch->final(context, &pieces, &failed);
     lea_clear_registers();
@@ -176,11 +192,8 @@ int lea_pipeline_final(void *cctx, size_t numpipes, unsigned char **out, size_t 
     return 1;
 }
 
-enum lea_reason lea_get_batch_param(struct lea_context *context, enum lea_param_id id,
-                                    OSSL_PARAM *param)
+enum lea_reason lea_get_batch_failures(struct lea_context *context, OSSL_PARAM *param)
 {
-    if (id != LEA_PARAM_PIPELINE_FAILURES)
-        return lea_get_common_param(context, id, param);
     if (context->batching == LEA_BATCH_IS_OPEN || context->batching == LEA_BATCH_HAS_ENDED)
         return lea_answer_number(param, ((const struct lea_batch *)lea_batch_of(context))->failed);
 

@@ -60,9 +60,16 @@ static inline void *lea_batch_of(const struct lea_context *context)
     return context->extension->contents;
 }
 
+/* Gets `pipeline-failures`. */
+enum lea_reason lea_get_batch_failures(struct lea_context *context, OSSL_PARAM *param);
+
 /* A family with batches uses these in place of lea_get_common_param(). */
 #define LEA_BATCH_GETTABLE LEA_DESCRIBE_UINT(LEA_CIPHER_PARAM_PIPELINE_FAILURES)
-enum lea_reason lea_get_batch_param(struct lea_context *context, enum lea_param_id id,
-                                    OSSL_PARAM *param);
+static inline enum lea_reason lea_get_batch_param(struct lea_context *context, enum lea_param_id id,
+                                                  OSSL_PARAM *param)
+{
+    return id == LEA_PARAM_PIPELINE_FAILURES ? lea_get_batch_failures(context, param)
+                                             : lea_get_common_param(context, id, param);
+}
 
 #endif

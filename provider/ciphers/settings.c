@@ -74,89 +74,20 @@ static inline bool advance(struct walk *walk)
     return next.id != LEA_PARAM_UNKNOWN;
 }
 
-/* In a batch, what belongs to one message would be stale if read, and ignored if set. */
-static bool is_out_of_place(const struct lea_context *context, enum lea_param_id id)
-{
-    const unsigned of_one_message = 1U << LEA_PARAM_TAG | 1U << LEA_PARAM_IV |
-                                    1U << LEA_PARAM_UPDATED_IV | 1U << LEA_PARAM_NUM |
-                                    1U << LEA_PARAM_TLS_AAD | 1U << LEA_PARAM_TLS_IV_FIXED |
-                                    1U << LEA_PARAM_TLS_IV_GEN | 1U << LEA_PARAM_TLS_IV_INV;
-
-    _Static_assert(LEA_PARAM_UNKNOWN <= 32, "each id has a bit");
-    return context->batching != LEA_NOT_BATCHING && (of_one_message >> id & 1) != 0;
-}
-
-static inline int get_one(struct lea_context *context, enum lea_param_id id, OSSL_PARAM *param)
-{
-    /* After a failed self-test, a context still gives its sizes, but no tag and no keystream. */
-    if (param->data_type > OSSL_PARAM_REAL && !lea_is_serving(context->provider))
-        return 0;
-
-    const enum lea_reason reason = is_out_of_place(context, id)
-                                       ? LEA_R_IN_BATCH
-                                       : context->family->get_param(context, id, param);
-
-    return reason == LEA_R_NONE ||
-           LEA_FAIL_WITH(context->provider, reason, "getting \"%s\"", param->key);
-}
-
-static __attribute__((noinline)) int get_each(struct lea_context *context, OSSL_PARAM params[])
+int lea_get_each_param(struct lea_context *context, OSSL_PARAM params[])
 {
     for (struct walk walk = {.params = params}; advance(&walk);)
-        if (!get_one(context, walk.id, &params[walk.index]))
+        if (!lea_get_one_param(context->family, context, walk.id, &params[walk.index]))
             return 0;
     return 1;
 }
 
-static inline int set_one(struct lea_context *context, enum lea_param_id id,
-                          const OSSL_PARAM *param)
-{
-    const enum lea_reason reason = is_out_of_place(context, id)
-                                       ? LEA_R_IN_BATCH
-                                       : context->family->set_param(context, id, param);
-
-    return reason == LEA_R_NONE ||
-           LEA_FAIL_WITH(context->provider, reason, "setting \"%s\"", param->key);
-}
-
-static __attribute__((noinline)) int set_each(struct lea_context *context,
-                                              const OSSL_PARAM params[])
+int lea_set_each_param(struct lea_context *context, const OSSL_PARAM params[])
 {
     for (struct walk walk = {.params = params}; advance(&walk);)
-        if (!set_one(context, walk.id, &params[walk.index]))
+        if (!lea_set_one_param(context->family, context, walk.id, &params[walk.index]))
             return 0;
     return 1;
-}
-
-/* Whether the array holds that parameter and no other. Inlined, it calls no strcmp. */
-static inline bool is_only(const OSSL_PARAM params[], const char *key, size_t key_size)
-{
-    if (!lea_param_exists(params) || lea_param_exists(params + 1))
-        return false;
-#pragma GCC unroll 8
-    for (size_t i = 0; i < key_size; i++)
-        if (params->key[i] != key[i])
-            return false;
-    return true;
-}
-
-/* For every message, EVP may get the IV's length and set the padding, and an AEAD passes a tag. */
-int lea_cipher_get_ctx_params(void *cctx, OSSL_PARAM params[])
-{
-    if (is_only(params, OSSL_CIPHER_PARAM_IVLEN, sizeof OSSL_CIPHER_PARAM_IVLEN))
-        return get_one(cctx, LEA_PARAM_IV_LENGTH, params);
-    if (is_only(params, OSSL_CIPHER_PARAM_AEAD_TAG, sizeof OSSL_CIPHER_PARAM_AEAD_TAG))
-        return get_one(cctx, LEA_PARAM_TAG, params);
-    return get_each(cctx, params);
-}
-
-int lea_cipher_set_ctx_params(void *cctx, const OSSL_PARAM params[])
-{
-    if (is_only(params, OSSL_CIPHER_PARAM_PADDING, sizeof OSSL_CIPHER_PARAM_PADDING))
-        return set_one(cctx, LEA_PARAM_PADDING, params);
-    if (is_only(params, OSSL_CIPHER_PARAM_AEAD_TAG, sizeof OSSL_CIPHER_PARAM_AEAD_TAG))
-        return set_one(cctx, LEA_PARAM_TAG, params);
-    return set_each(cctx, params);
 }
 
 const OSSL_PARAM lea_common_gettable[] = {LEA_COMMON_GETTABLE, OSSL_PARAM_END};
@@ -169,12 +100,10 @@ static struct lea_position position_of(struct lea_context *context)
                                     : (struct lea_position){context->iv, 0};
 }
 
-enum lea_reason lea_get_common_param(struct lea_context *context, enum lea_param_id id,
-                                     OSSL_PARAM *param)
+enum lea_reason lea_get_rare_param(struct lea_context *context, enum lea_param_id id,
+                                   OSSL_PARAM *param)
 {
     switch (id) {
-    case LEA_PARAM_IV_LENGTH:
-        return lea_answer_number(param, context->iv_size);
     case LEA_PARAM_KEY_LENGTH:
         return lea_answer_number(param, context->key_size);
     case LEA_PARAM_PADDING:
@@ -198,8 +127,8 @@ const OSSL_PARAM lea_resumable_settable[] = {
     OSSL_PARAM_END,
 };
 
-enum lea_reason lea_set_common_param(struct lea_context *context, enum lea_param_id id,
-                                     const OSSL_PARAM *param)
+enum lea_reason lea_set_rare_param(struct lea_context *context, enum lea_param_id id,
+                                   const OSSL_PARAM *param)
 {
     size_t value = 0;
 
@@ -207,8 +136,7 @@ enum lea_reason lea_set_common_param(struct lea_context *context, enum lea_param
         return lea_param_read_number(param, &value) && value < LEA_BLOCK_SIZE
                    ? context->family->resume(context, value)
                    : LEA_R_BAD_PARAMETER;
-    if (id != LEA_PARAM_PADDING && id != LEA_PARAM_KEY_LENGTH && id != LEA_PARAM_IV_LENGTH &&
-        id != LEA_PARAM_TLS_VERSION)
+    if (id != LEA_PARAM_KEY_LENGTH && id != LEA_PARAM_IV_LENGTH && id != LEA_PARAM_TLS_VERSION)
         return LEA_R_NONE;
     if (!lea_param_read_number(param, &value))
         return LEA_R_BAD_PARAMETER;
@@ -216,11 +144,8 @@ enum lea_reason lea_set_common_param(struct lea_context *context, enum lea_param
         return value == context->key_size ? LEA_R_NONE : LEA_R_BAD_KEY_LENGTH;
     if (id == LEA_PARAM_IV_LENGTH)
         return value == context->iv_size ? LEA_R_NONE : LEA_R_BAD_IV_LENGTH;
-    /* It makes AES add or strip a record's padding and MAC. AEADs have neither. */
-    if (id == LEA_PARAM_TLS_VERSION)
-        return value == 0 || context->family->aead ? LEA_R_NONE : LEA_R_NO_TLS_RECORDS;
-    context->padded = value != 0;
-    return LEA_R_NONE;
+    /* tls-version makes AES add or strip a record's padding and MAC. AEADs have neither. */
+    return value == 0 || context->family->aead ? LEA_R_NONE : LEA_R_NO_TLS_RECORDS;
 }
 
 const OSSL_PARAM *lea_cipher_gettable_params(void *provctx)

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-#include "ciphers/settings.h"
+#include "ciphers/dispatch.h"
 
 enum stage {
     OPEN_TO_AAD,
@@ -174,3 +174,5 @@ const struct lea_family lea_siv_family = {
     .get_param = siv_get_param,
     .set_param = siv_set_param,
 };
+
+LEA_DEFINE_ENTRY_POINTS(siv)

@@ -1,7 +1,7 @@
 /* LEA-n-WRAP and LEA-n-WRAP-PAD, where one update is the whole key. An IV is the check value. */
 #include "modes/wrap.h"
 
-#include "ciphers/settings.h"
+#include "ciphers/dispatch.h"
 
 struct wrap_context {
     struct lea_context common;
@@ -83,3 +83,6 @@ static enum lea_reason wrap_final(struct lea_context *context, uint8_t *out, siz
 
 const struct lea_family lea_wrap_family = WRAP_FAMILY(LEA_SEMIBLOCK_SIZE);
 const struct lea_family lea_wrap_pad_family = WRAP_FAMILY(LEA_SEMIBLOCK_SIZE / 2);
+
+LEA_DEFINE_ENTRY_POINTS(wrap)
+LEA_DEFINE_ENTRY_POINTS(wrap_pad)

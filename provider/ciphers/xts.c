@@ -1,5 +1,6 @@
 /* LEA-n-XTS, where an update is whole data units, and LEA-n-XTS-STREAM, where it is any piece. */
 #include "ciphers/block.h"
+#include "ciphers/dispatch.h"
 #include "lea/names.h"
 #include "modes/xts_stream.h"
 
@@ -171,3 +172,6 @@ const struct lea_family lea_xts_stream_family = {
     .set_param = stream_set_param,
     SHARED_BY_BOTH_FAMILIES,
 };
+
+LEA_DEFINE_ENTRY_POINTS(xts)
+LEA_DEFINE_ENTRY_POINTS(xts_stream)

@@ -40,5 +40,5 @@ def test_speed_runs(each_openssl_and_early, options, ciphers):
         assert float(rate.removesuffix("k")) > 0, result.stdout
         # `speed` counts failed updates as work, but it prints the error queue when it ends.
         # Early releases end a GCM decryption, after its work, with no tag or a made-up one.
-        errors = re.sub(".*lea_cipher_final:tag (not set|mismatch).*", "", result.stderr)
+        errors = re.sub(".*lea_final:tag (not set|mismatch).*", "", result.stderr)
         assert not re.search("error|fail", errors, re.IGNORECASE), (cipher, result.stderr)

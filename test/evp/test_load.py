@@ -16,7 +16,7 @@ def test_threads_do_not_race(each_backend):
 
 def test_an_error_can_be_printed_after_the_module_is_gone(target):
     printed = target.run_program("reloads", 3, text=True).stdout
-    assert "provider/ciphers/settings.c" in printed
+    assert "provider/ciphers/settings.h" in printed
     assert 'setting "keylen"' in printed
 
 
