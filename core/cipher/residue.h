@@ -11,15 +11,17 @@
 
 /*
  * Zeroes the caller-saved registers, in a few cycles. Does nothing on an architecture that
- * residue.c doesn't support.
+ * registers.h doesn't support.
  */
 void lea_clear_registers(void);
 
 /* In bytes, more stack than any LEA_SPILLS function uses, including the functions it calls. */
-#ifdef __OPTIMIZE__
-#define LEA_SPILL_SIZE 640
-#else
+#if !defined(__OPTIMIZE__)
 #define LEA_SPILL_SIZE 4096
+#elif defined(__i386__) || defined(__powerpc64__) || defined(__riscv) || defined(__s390x__)
+#define LEA_SPILL_SIZE 1024
+#else
+#define LEA_SPILL_SIZE 640
 #endif
 
 /*
