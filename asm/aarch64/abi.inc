@@ -72,7 +72,11 @@
         mov x\n, #0
     .endr
     .set .Loffset, 0
-    .rept .Lscratch / 16
+    .rept .Lscratch / 32 * .Lvectors
+        stp q0, q0, [sp, #.Loffset]
+        .set .Loffset, .Loffset + 32
+    .endr
+    .rept (.Lscratch - .Loffset) / 16
         stp xzr, xzr, [sp, #.Loffset]
         .set .Loffset, .Loffset + 16
     .endr

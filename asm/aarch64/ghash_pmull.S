@@ -12,6 +12,13 @@ VECTOR power_0, 16
 VECTOR power_1, 17
 VECTOR power_2, 18
 
+.set POWERS, 16
+.set POWER_BYTES, 48
+
+.macro STORE_POWER
+    STORE_HALVES
+.endm
+
 .macro BEGIN_SUMS
     V_ZERO low
     V_ZERO middle

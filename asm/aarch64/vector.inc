@@ -131,13 +131,3 @@
 .macro V_EXTRACT to, low, high, offset
     ext \to\().16b, \low\().16b, \high\().16b, #\offset
 .endm
-
-// The low half, from any alignment. May change `address`.
-.macro V_LOAD_HALF to, base, offset
-    ldur \to\()_low, [\base, #\offset]
-.endm
-
-// The carry-less products of the low halves' bytes, in lanes of 16 bits.
-.macro V_MULTIPLY_BYTES to, a, b
-    pmull \to\().8h, \a\().8b, \b\().8b
-.endm

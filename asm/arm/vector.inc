@@ -130,11 +130,13 @@
     vext.8 \to, \low, \high, #\offset
 .endm
 
+// Only ghash_neon.S uses the last two. This one loads the low half, and changes `address`.
 .macro V_LOAD_HALF to, base, offset
     add address, \base, #\offset
     vld1.8 {\to\()_low}, [address]
 .endm
 
+// The carry-less products of the low halves' bytes, in lanes of 16 bits.
 .macro V_MULTIPLY_BYTES to, a, b
     vmull.p8 \to, \a\()_low, \b\()_low
 .endm

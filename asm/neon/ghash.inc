@@ -4,10 +4,14 @@
 // A block is held with its high half first, as it loads, and a product with its low half first.
 // Before DEFINE_GHASH, the including file defines how to multiply:
 //
+//   POWERS          how many struct lea_ghash_key holds, from H^POWERS down to H
+//   POWER_BYTES     the size of each: 48 or 80
+//   STORE_POWER     writes the power in `sum` at `address`. STORE_HALVES is one way
 //   BEGIN_SUMS      starts a chunk
 //   ADD_PRODUCT     takes `text` times the power at `powers`, and advances that
 //   END_SUMS        leaves the chunk's three sums in `low`, `middle` and `high`
-//   TIMES_MODULUS   sets `product` to its argument's low half times x^63 + x^62 + x^57
+//   TIMES_MODULUS   sets `product` to its argument's low half times x^63 + x^62 + x^57.
+//                   SHIFT_BY_MODULUS is one way
 //
 //     general 0       key: the table of powers
 //     1               digest; in the init, the hash key
@@ -22,11 +26,6 @@
 
 #include "abi.inc"
 #include "vector.inc"
-
-// struct lea_ghash_key: H^POWERS down to H. Each is its low half, its high half and their XOR, and
-// each of those fills a vector by coming twice.
-.set POWERS, 16
-.set POWER_BYTES, 48
 
 GENERAL key, 0
 GENERAL digest, 1                       // or, in the init, the hash key
@@ -76,17 +75,23 @@ VECTOR sum, 7
     SWAP_HALVES sum, high
 .endm
 
-// From `sum`, just below `in`, which it moves there.
-.macro SAVE_POWER
+// Writes 48 bytes: the low half, the high half and their XOR. Each fills a vector by coming twice.
+.macro STORE_HALVES
     SWAP_HALVES temp, sum
     V_EXTRACT low, sum, temp, 8
     V_EXTRACT high, temp, sum, 8
     V_XOR middle, low, high
-    sub in, in, #POWER_BYTES
-    mov address, in
     V_STORE low, address
     V_STORE high, address
     V_STORE middle, address
+.endm
+
+// TIMES_MODULUS, without a multiplication. Changes `text`.
+.macro SHIFT_BY_MODULUS from
+    XOR_OF_SHIFTS V_SHIFT_LEFT_64, product, \from, 63, 62, 57
+    XOR_OF_SHIFTS V_SHIFT_RIGHT_64, text, \from, 1, 2, 7
+    SWAP_HALVES product, product
+    V_EXTRACT product, product, text, 8
 .endm
 
 // Sets `sum` to the hash key times x: a rotation, and the modulus's other terms if a bit came round.
@@ -116,7 +121,9 @@ LOCAL(next_power):
     ADD_PRODUCT
     REDUCE
 LOCAL(save):
-    SAVE_POWER
+    sub in, in, #POWER_BYTES
+    mov address, in
+    STORE_POWER
     cmp in, key
     bne LOCAL(next_power)
 END_FUNCTION lea_\name\()_ghash_init
@@ -134,7 +141,7 @@ LOCAL(chunk):
     mov powers, key
     subs blocks, blocks, #POWERS
     bhs LOCAL(begin)
-    add address, blocks, blocks, lsl #1
+    add address, blocks, blocks, lsl #POWER_BYTES / 32  // three or five times
     sub powers, key, address, lsl #4
 LOCAL(begin):
     BEGIN_SUMS

@@ -13,6 +13,7 @@ LEA_DECLARE_PARALLEL_KERNELS(sse2);
 #include "cpu/cpu_arm.h"
 
 LEA_DECLARE_SERIAL_KERNELS(scalar);
+LEA_DECLARE_PARALLEL_KERNELS(sve2);
 LEA_DECLARE_PARALLEL_KERNELS(neon);
 #endif
 
@@ -22,6 +23,9 @@ const struct lea_backend lea_backends[] = {
     LEA_BACKEND(avx2, scalar, LEA_X86_AVX2),
     LEA_BACKEND(sse2, scalar, LEA_X86_SSE2),
 #elif defined(LEA_ARCH_AARCH64) || defined(LEA_ARCH_ARM)
+#ifdef LEA_WITH_SVE2
+    LEA_BACKEND(sve2, scalar, LEA_ARM_NEON | LEA_ARM_SVE | LEA_ARM_SVE2),
+#endif
     LEA_BACKEND(neon, scalar, LEA_ARM_NEON),
 #endif
     LEA_BACKEND(portable, portable, 0),

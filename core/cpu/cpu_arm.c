@@ -16,8 +16,11 @@ static lea_features features_of_processor(void)
     return LEA_ARM_NEON | LEA_ARM_PMULL; /* every arm64 Mac has both */
 #elif defined(__aarch64__)
     const unsigned long has = getauxval(AT_HWCAP);
+    const unsigned long hwcap2_sve2 = 1 << 1; /* older C libraries lack its name */
 
-    return (has & HWCAP_ASIMD ? LEA_ARM_NEON : 0U) | (has & HWCAP_PMULL ? LEA_ARM_PMULL : 0U);
+    return (has & HWCAP_ASIMD ? LEA_ARM_NEON : 0U) | (has & HWCAP_PMULL ? LEA_ARM_PMULL : 0U) |
+           (has & HWCAP_SVE ? LEA_ARM_SVE : 0U) |
+           (getauxval(AT_HWCAP2) & hwcap2_sve2 ? LEA_ARM_SVE2 : 0U);
 #else
     return getauxval(AT_HWCAP) & HWCAP_ARM_NEON ? LEA_ARM_NEON : 0U;
 #endif

@@ -9,6 +9,8 @@
 enum {
     LEA_ARM_NEON = 1 << 0,
     LEA_ARM_PMULL = 1 << 5, /* 64-bit polynomial multiplication, used only on AArch64 */
+    LEA_ARM_SVE = 1 << 13,
+    LEA_ARM_SVE2 = 1 << 14, /* without SVE, it may be usable only in streaming mode */
 };
 
 #endif

@@ -127,6 +127,7 @@ def kernels(module, sizes):
 def assembly_functions(linux):
     """The size of each function that came from an assembler."""
     objects = [*linux.build_dir.glob("core/**/*.asm.o"), *linux.build_dir.glob("core/**/*.S.o")]
+    objects = [path for path in objects if "sve2" not in path.parts]  # which no Mac has
     return {name: each.size for path in objects for name, each in functions(path).items()}
 
 

@@ -35,7 +35,10 @@ ASSEMBLY = {
         ("nasm", "-felf64"),
     ),
     "aarch64": Assembly(
-        AARCH64, arm.AARCH64, ("neon", "scalar", "pmull"), ("aarch64-linux-gnu-as",)
+        AARCH64,
+        arm.AARCH64,
+        ("neon", "sve2", "scalar", "pmull"),
+        ("aarch64-linux-gnu-as", "-march=armv8-a+sve2"),
     ),
     "arm": Assembly(
         ARMV7,
@@ -147,6 +150,17 @@ PLANTED_AARCH64 = {
     ),
     "fifth_argument": ("ldr x9, [x4]", None),
     "indirect": ("br x3", "an indirect branch"),
+    "added_carry": ("cmp x9, #0; adc x3, x3, x3; cbz x3, .end", BRANCH),
+    "vector_length": ("rdvl x8, #1; addvl x3, x9, #1; cmp x3, x8; blo .end", BRANCH),
+    "predicate": ("whilelo p1.b, x9, x3; ld1b {z0.b}, p1/z, [x2]", "a predicate depends"),
+    "unset_predicate": ("st1b {z0.b}, p2, [x1, #1, mul vl]", "a predicate depends"),
+    "predicate_flags": ("whilelo p1.b, x9, x3; bmi .end", BRANCH),
+    "public_predicate": ("whilelo p1.b, x2, x3; st1b {z0.b}, p1, [x1, #1, mul vl]", None),
+    "gather": ("ptrue p0.b; ld1w {z0.s}, p0/z, [x2, z1.s, uxtw]", ADDRESS),
+    "scalable_spill": (
+        "str x2, [sp, #200]; str z0, [sp]; ldr x2, [sp, #200]; cbz x2, .end",
+        BRANCH,
+    ),
 }
 PLANTED_ARMV7 = {
     "lane": ("vmov.32 r3, d0[1]; cmp r3, #0; beq .end", BRANCH),

@@ -1,9 +1,10 @@
 """What the instructions of AArch64 and of 32-bit Arm do with secrets.
 
 Where the two spell a thing alike they mean the same by it, so one reading serves both.
-Vector registers always count as secret. Only instructions whose time doesn't depend on their
-operands are listed: any other, such as a multiplication of integers, is refused. So is 32-bit Arm's
-conditional execution of anything but a branch.
+Vector registers always count as secret, and SVE's predicates must be public to be used.
+Only instructions whose time doesn't depend on their operands are listed: any other, such as a
+multiplication of integers, is refused. So is 32-bit Arm's conditional execution of anything but a
+branch.
 """
 
 import functools
@@ -31,9 +32,11 @@ from support.disassembly.trace import Instruction
 SIGN_AND_ZERO, CARRY_AND_OVERFLOW = "nz", "cv"
 SIZES = {"b": 1, "h": 2, "s": 4, "w": 4, "r": 4, "l": 4, "d": 8, "x": 8, "q": 16}  # by initial
 GENERAL = re.compile(r"[xwr]\d+|lr|sp")
-VECTOR = re.compile(r"[vqdshb]\d+\b.*")
+VECTOR = re.compile(r"[vzqdshb]\d+\b.*")
+PREDICATE = re.compile(r"(p\d+)([./]\w)?")
+LONGEST_VECTOR = 256  # in bytes, with SVE
 NUMBER = re.compile(r"#(-?(0x[0-9a-f]+|\d+))")
-FIXED = re.compile(r"[xw]zr|#.*|0x\w+|(lsl|lsr|asr|ror|msl) #\w+|[su]xt[bhwx]( #\w+)?")
+FIXED = re.compile(r"[xw]zr|mul vl|#.*|0x\w+|(lsl|lsr|asr|ror|msl) #\w+|[su]xt[bhwx]( #\w+)?")
 
 IDLE = re.compile(r"nop|bti|paciasp|autiasp")
 BRANCH = re.compile(r"b\.?(eq|ne|hs|lo|mi|pl|vs|vc|hi|ls|ge|lt|gt|le)")
@@ -47,11 +50,11 @@ COMPARISONS = re.compile(r"cmp|cmn|tst")
 SELECTIONS = re.compile(r"csel|csinc|cset")
 VECTOR_ARITHMETIC = re.compile(
     r"[fu]?mov|movi|dup|add|sub|and|bic|orr|eor|shl|ushl|[su]shr|usra|sri|sli|ext|rev(32|64)"
-    r"|(zip|uzp|trn)[12]|pmul|pmull2?"
+    r"|(zip|uzp|trn)[12]|pmul|pmull2?|rev16|revb|xar|index"
     r"|v(mov|dup|add|sub|and|bic|orr|eor|shl|shr|sra|sri|sli|ext|rev(32|64)|zip|uzp|trn|swp)(\.\w+)?"
     r"|vmull?\.p8"
 )
-TRANSFER = re.compile(r"v?(ld|st)(u?r[bh]?|rd|p|[1-4]r?(\.\d+)?)")
+TRANSFER = re.compile(r"v?(ld|st)(u?r[bh]?|rd|p|1r?[bw]|[1-4]r?(\.\d+)?)")
 # 32-bit Arm's transfers of a list of registers, which go up in memory unless they push.
 LIST_TRANSFER = re.compile(r"ldm|stm|v?push|v?pop")
 
@@ -104,6 +107,8 @@ def _sizes(mnemonic: str, registers: list[str]) -> list[int]:
     """The bytes that each moves. AArch64's vectors count whole, which errs on the safe side."""
     if mnemonic.startswith("v") and "[" in registers[0]:  # an element for each of a structure's
         return [int(mnemonic[3]) * int(mnemonic[5:]) // 8] + [0] * (len(registers) - 1)
+    if registers[0].startswith("z"):
+        return [LONGEST_VECTOR]
     if mnemonic[-2:] in ("rb", "rh"):
         return [SIZES[mnemonic[-1]]]
     return [SIZES.get(register[0], 16) for register in registers]
@@ -179,10 +184,23 @@ def _calculate(state: State, mnemonic: str, operands: tuple[str, ...]) -> None:
     elif SELECTIONS.fullmatch(mnemonic):
         choices = [_read(state, each) for each in operands[1:-1]]
         _write(state, operands[0], computed(*choices, _condition(state, operands[-1])))
+    elif mnemonic == "adc":
+        _write(state, operands[0], computed(_sum(state, *operands[1:]), _condition(state, "hs")))
+    elif mnemonic in ("rdvl", "addvl"):
+        _write(state, operands[0], computed(*(_read(state, each) for each in operands[1:])))
     elif mnemonic in ("adr", "adrp"):
         _write(state, operands[0], CONSTANTS)
     else:
         raise LeakError("the instruction is unknown")
+
+
+def _without_predicates(state: State, operands: tuple[str, ...]) -> tuple[str, ...]:
+    """Checks each predicate. No instruction that gets here may set one."""
+    if operands and PREDICATE.fullmatch(operands[0]):
+        raise LeakError("the instruction is unknown")
+    for predicate in filter(None, map(PREDICATE.fullmatch, operands)):
+        require_public(state.get(predicate[1]), "a predicate")
+    return tuple(each for each in operands if not PREDICATE.fullmatch(each))
 
 
 def _step(state: State, instruction: Instruction) -> Flow:
@@ -201,6 +219,13 @@ def _step(state: State, instruction: Instruction) -> Flow:
         require_public(_read(state, operands[0]), "a branch")
     if branch or mnemonic == "b":
         return Flow(goes_on=bool(branch), jumps_to=int(operands[-1], 0))
+    if mnemonic in ("ptrue", "whilelo"):
+        limits = computed(*(_read(state, each) for each in operands[1:]))
+        state.set(operands[0].partition(".")[0], limits)
+        if mnemonic == "whilelo":
+            _set_flags(state, "cmp", limits)
+        return Flow()
+    operands = _without_predicates(state, operands)
     if TRANSFER.fullmatch(mnemonic):
         _transfer(state, mnemonic, operands)
     elif LIST_TRANSFER.fullmatch(mnemonic):

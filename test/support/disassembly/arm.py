@@ -1,7 +1,8 @@
 """How Arm's branches are decided."""
 
+import operator
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from support.disassembly.trace import KEY_ROUNDS, STACK, Architecture, Instruction, ModelError
 
@@ -9,6 +10,14 @@ GENERAL = re.compile(r"[xwr](\d+)|sp|lr")
 BRANCH = re.compile(r"b\.?(eq|ne|hi|ls|hs|lo|gt|)")
 # [base] or [base, #offset], and then "!" or ", #step" if the base moves.
 ADDRESS = re.compile(r"\[(\w+)(?:, #(\S+?))?\](!|, #\S+)?$")
+SVE_BYTES = 16  # the vector length of every modelled core
+
+OPERATIONS: dict[str, Callable[[int, int], int]] = {
+    "add": operator.add,
+    "addvl": lambda base, vectors: base + vectors * SVE_BYTES,
+    "lsl": operator.lshift,
+    **dict.fromkeys(("sub", "subs", "cmp"), operator.sub),
+}
 
 
 class Machine:
@@ -29,6 +38,13 @@ class Machine:
         if mnemonic == "bl":
             self.returns.append(instruction.following)
             mnemonic = "b"
+        if mnemonic in ("cbz", "cbnz"):
+            register, target = operands.split(", ")
+            if (value := self.read(register)) is None:
+                raise ModelError(f"lengths and rounds don't decide {register}")
+            taken = (value == 0) == (mnemonic == "cbz")
+            following = int(target.split()[0], 16) if taken else instruction.following
+            return f"{mnemonic} {register}, on", following
         if branch := BRANCH.fullmatch(mnemonic):
             taken = not branch[1] or self.holds(branch[1])
             return f"{mnemonic} on", int(
@@ -38,7 +54,7 @@ class Machine:
             return "nop", instruction.following
         if address := ADDRESS.search(operands):
             self.access(mnemonic, operands[: address.start()].split(", "), address)
-        else:
+        elif not mnemonic.startswith("st"):
             self.compute(mnemonic, operands.split(", "))
         return f"{mnemonic} {operands}", instruction.following
 
@@ -50,14 +66,18 @@ class Machine:
             self.write(address[1], base + (offset if address[3] == "!" else int(address[3][3:], 0)))
 
     def compute(self, mnemonic: str, operands: list[str]) -> None:
-        shift = int(operands.pop()[5:]) if operands[-1].startswith("lsl #") else 0
+        shift = int(operands.pop()[5:], 0) if operands[-1].startswith("lsl #") else 0
+        values = [self.read(operand) for operand in operands]
+        a, b = [None, *values][-2:]
         result = None
         if mnemonic == "mov":
-            result = self.read(operands[1])
-        elif mnemonic in ("add", "sub", "subs", "cmp"):
-            a, b = self.read(operands[-2]), self.read(operands[-1])
-            if a is not None and b is not None:
-                result = a + (b << shift) * (1 if mnemonic == "add" else -1)
+            result = b
+        elif mnemonic == "csel":
+            result = values[1 if self.holds(operands[3]) else 2]
+        elif mnemonic == "rdvl" and b is not None:
+            result = b * SVE_BYTES
+        elif mnemonic in OPERATIONS and a is not None and b is not None:
+            result = OPERATIONS[mnemonic](a, b << shift)
         if mnemonic in ("subs", "cmp"):
             self.difference = result
         if mnemonic != "cmp":
@@ -81,5 +101,5 @@ class Machine:
             self.registers[register[1] or operand] = value
 
 
-AARCH64 = Architecture("aarch64", (), ".arch_extension aes", Machine)
+AARCH64 = Architecture("aarch64", (), ".arch_extension aes\n.arch_extension sve2", Machine)
 ARMV7 = Architecture("armv7", (), ".fpu neon", Machine)

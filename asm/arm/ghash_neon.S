@@ -1,11 +1,11 @@
-// GHASH for cores that multiply only bytes without carries. It uses no table lookup, and no integer
-// multiplication, whose time depends on the operands on some of those cores.
+// GHASH for 32-bit Arm, which multiplies only bytes without carries. It uses no table lookup, and
+// no integer multiplication, whose time depends on the operands on some cores.
 //
 // The product of two 64-bit halves is 64 products of bytes. Multiplying one half by the other,
 // rotated by r bytes, gives eight of them: those of bytes i and (i + r) mod 8. Moving them to their
 // places is linear, so each r's products are summed over the whole chunk and moved only once.
 //
-// Eight sums fill half of 32-bit Arm's registers, so Karatsuba's three products take turns, over a
+// Eight sums fill half of the registers, so Karatsuba's three products take turns, over a
 // copy of the chunk in the scratch space.
 //
 // Besides the registers in ghash.inc's table:
@@ -27,6 +27,13 @@ VECTOR rotated4, 12
 VECTOR rotated5, 13
 VECTOR rotated6, 14
 VECTOR rotated7, 15
+
+.set POWERS, 16
+.set POWER_BYTES, 48
+
+.macro STORE_POWER
+    STORE_HALVES
+.endm
 
 .macro BEGIN_SUMS
     mov staged, sp
@@ -101,10 +108,7 @@ END_SUBROUTINE lea_neon_ghash_sums
 .endm
 
 .macro TIMES_MODULUS from
-    XOR_OF_SHIFTS V_SHIFT_LEFT_64, product, \from, 63, 62, 57
-    XOR_OF_SHIFTS V_SHIFT_RIGHT_64, text, \from, 1, 2, 7
-    SWAP_HALVES product, product
-    V_EXTRACT product, product, text, 8
+    SHIFT_BY_MODULUS \from
 .endm
 
 DEFINE_GHASH neon, (POWERS * 16)
