@@ -1,6 +1,7 @@
-# Sets LEA_ARCH to the architecture whose assembly is built, or to GENERIC for plain C alone, and
-# defines the functions that assemble it. The compiler is asked for the architecture, since flags
-# such as -m32 can make it differ from the machine's.
+# Sets LEA_ARCH, and defines the functions that add its kernels to a target. X86_64, AARCH64 and ARM
+# have assembly. I386 and VECTOR have the `vector` back end, and GENERIC has plain C alone. The
+# compiler is asked for the architecture, since flags such as -m32 can make it differ from the
+# machine's.
 list(LENGTH CMAKE_OSX_ARCHITECTURES architectures)
 if(APPLE AND architectures GREATER 1)
   message(FATAL_ERROR "Each architecture has its own assembly, so CMAKE_OSX_ARCHITECTURES can name "
@@ -14,6 +15,34 @@ if(CMAKE_SYSTEM_NAME MATCHES "^(Linux|Darwin)$") # the systems that core/cpu/cpu
   check_symbol_exists(__ARMEL__ "" LEA_COMPILER_IS_ARM)
 endif()
 
+# Sets LEA_VECTOR_OPTION to the option that lets the compiler use the processor's vectors, if
+# core/cpu/cpu_vector.c can probe for them.
+function(lea_find_vector_option)
+  # Older compilers accept RISC-V's V, but turn vectors in C into scalar code.
+  set(first_for_riscv_GNU 14)
+  set(first_for_riscv_Clang 19)
+  check_symbol_exists(__s390x__ "" LEA_COMPILER_IS_S390X)
+  check_symbol_exists(__powerpc64__ "" LEA_COMPILER_IS_POWER)
+  check_symbol_exists(__LITTLE_ENDIAN__ "" LEA_COMPILER_IS_LITTLE_ENDIAN)
+  check_symbol_exists(__riscv "" LEA_COMPILER_IS_RISCV)
+  if(LEA_COMPILER_IS_S390X)
+    set(LEA_VECTOR_OPTION -march=z13 PARENT_SCOPE)
+  elseif(LEA_COMPILER_IS_POWER AND LEA_COMPILER_IS_LITTLE_ENDIAN)
+    set(LEA_VECTOR_OPTION -mcpu=power9 PARENT_SCOPE)
+  elseif(LEA_COMPILER_IS_RISCV AND CMAKE_SIZEOF_VOID_P EQUAL 8)
+    if(CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL first_for_riscv_${CMAKE_C_COMPILER_ID})
+      set(LEA_VECTOR_OPTION -march=rv64gcv PARENT_SCOPE)
+    else()
+      message(STATUS "Not building the vector back end: on RISC-V it needs GCC 14 or Clang 19")
+    endif()
+  endif()
+endfunction()
+
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT LEA_COMPILER_IS_X86_64)
+  check_symbol_exists(__i386__ "" LEA_COMPILER_IS_I386)
+  lea_find_vector_option()
+endif()
+
 if(LEA_COMPILER_IS_X86_64 AND CMAKE_SIZEOF_VOID_P EQUAL 8)
   set(LEA_ARCH X86_64)
   enable_language(ASM_NASM)
@@ -23,9 +52,21 @@ elseif(LEA_COMPILER_IS_AARCH64 AND CMAKE_SIZEOF_VOID_P EQUAL 8)
 elseif(LEA_COMPILER_IS_ARM)
   set(LEA_ARCH ARM)
   enable_language(ASM)
+elseif(LEA_COMPILER_IS_I386)
+  set(LEA_ARCH I386)
+elseif(LEA_VECTOR_OPTION)
+  set(LEA_ARCH VECTOR)
 else()
   set(LEA_ARCH GENERIC)
 endif()
+
+# lea_add_vector(TARGET BITS OPTION) compiles the `vector` back end of that width with OPTION.
+# Not every compiler keeps such an option to its own file under link-time optimisation.
+function(lea_add_vector target bits option)
+  set(source ${PROJECT_SOURCE_DIR}/core/cipher/vector${bits}.c)
+  target_sources(${target} PRIVATE ${source})
+  set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS "${option};-fno-lto")
+endfunction()
 
 # lea_add_nasm(TARGET FILE... [OPTIONS OPTION...]) assembles files of asm/x86_64 into a target of the
 # current folder.

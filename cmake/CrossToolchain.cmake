@@ -1,5 +1,8 @@
 # What the files of toolchains/ share. Each sets `triplet`, and includes this.
-set(CMAKE_C_COMPILER ${triplet}-gcc)
+if(NOT CMAKE_C_COMPILER)
+  set(CMAKE_C_COMPILER ${triplet}-gcc)
+endif()
+set(CMAKE_C_COMPILER_TARGET ${triplet}) # for Clang
 set(CMAKE_CXX_COMPILER ${triplet}-g++)
 
 # Headers and libraries are the target's or aren't found. Programs are the host's.

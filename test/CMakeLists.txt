@@ -63,7 +63,17 @@ target_link_libraries(host_probe PRIVATE OpenSSL::Crypto)
 if(LEA_ARCH STREQUAL "X86_64")
   add_executable(select_backend support/programs/select_backend.c)
   target_link_libraries(select_backend PRIVATE lea_core)
+
+  # Nothing uses these here. They get the warnings and the linter.
+  add_library(vector_kernels OBJECT)
+  target_link_libraries(vector_kernels PRIVATE lea_core)
+  lea_add_vector(vector_kernels 128 -msse2)
+  lea_add_vector(vector_kernels 256 -mavx2)
 endif()
+
+# Cross-built, it is static, so that one file has every instruction that an emulator logs.
+add_executable(kernel_loop bench/kernel_loop.c)
+target_link_libraries(kernel_loop PRIVATE lea_core $<$<BOOL:${CMAKE_CROSSCOMPILING}>:-static>)
 
 if(TARGET lea_volume_lock)
   add_executable(hold_volume support/programs/hold_volume.c)

@@ -20,9 +20,11 @@ from support.file_format import seal
 from support.lea_file import KEY, TEXT, LeaFile
 from support.mount_rig import open_rig
 from support.oracle import Oracle
-from support.platforms import PLATFORMS, target_on
+from support.platforms import PLATFORMS, TAKING_TURNS, target_on
 from support.target import MACHINE, ROOT, Installation, Target
 from support.tools import need
+
+ON_EVERY_TURN = ("test_vectors", "test_self_test", "test_approved")
 
 
 def pytest_addoption(parser):
@@ -53,7 +55,7 @@ def pytest_addoption(parser):
 
 def variants_of(backends, prefixes=(), early_prefixes=()):
     """The choices of each fixture that varies the target, by their names in a test's id."""
-    backends = {each.name: each for each in backends}
+    backends = {each.label: each for each in backends}
     others = {prefix.name: prefix for prefix in prefixes}
     early = {prefix.name: prefix for prefix in early_prefixes}
     return {
@@ -107,6 +109,15 @@ def pytest_generate_tests(metafunc):
     metafunc.parametrize(["target", *fixtures], cases, indirect=True, scope="module")
 
 
+def is_another_platforms_turn(item, platform):
+    """Every platform runs the tests of its kernels and of its module. A hash deals out the rest."""
+    folder, file = item.path.parent.name, item.path.stem
+    if platform not in TAKING_TURNS or folder in ("core", "build") or file in ON_EVERY_TURN:
+        return False
+    turn = hashlib.sha256(item.function.__name__.encode()).digest()[0] % len(TAKING_TURNS)
+    return platform is not TAKING_TURNS[turn]
+
+
 def beyond_the_samples(items):
     """The cases that every_platform(cases=N) leaves out. A hash of their names chooses them."""
     counts = collections.Counter()
@@ -116,7 +127,8 @@ def beyond_the_samples(items):
         if marker and params.get("target"):
             group = (item.function, params["target"])
             is_full = counts[group] == marker.kwargs.get("cases")
-            if is_full or params.get("algorithm") == "AES":  # what AES does is settled natively
+            is_aes = params.get("algorithm") == "AES"  # what AES does is settled natively
+            if is_full or is_aes or is_another_platforms_turn(item, params["target"]):
                 yield item
             else:
                 counts[group] += 1

@@ -15,6 +15,10 @@ LEA_DECLARE_PARALLEL_KERNELS(sse2);
 LEA_DECLARE_SERIAL_KERNELS(scalar);
 LEA_DECLARE_PARALLEL_KERNELS(sve2);
 LEA_DECLARE_PARALLEL_KERNELS(neon);
+#elif defined(LEA_ARCH_I386)
+#include "cpu/cpu_x86.h"
+#elif defined(LEA_ARCH_VECTOR)
+#include "cpu/cpu_vector.h"
 #endif
 
 const struct lea_backend lea_backends[] = {
@@ -27,6 +31,14 @@ const struct lea_backend lea_backends[] = {
     LEA_BACKEND(sve2, scalar, LEA_ARM_NEON | LEA_ARM_SVE | LEA_ARM_SVE2),
 #endif
     LEA_BACKEND(neon, scalar, LEA_ARM_NEON),
+#elif defined(LEA_ARCH_I386)
+    LEA_NAMED_BACKEND("vector", vector256, portable, LEA_X86_AVX2),
+    LEA_NAMED_BACKEND("vector", vector128, portable, LEA_X86_SSE2),
+#elif defined(LEA_ARCH_VECTOR)
+#ifdef __riscv
+    LEA_NAMED_BACKEND("vector", vector256, portable, LEA_HAS_WIDE_VECTORS),
+#endif
+    LEA_NAMED_BACKEND("vector", vector128, portable, LEA_HAS_VECTORS),
 #endif
     LEA_BACKEND(portable, portable, 0),
 };

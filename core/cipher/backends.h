@@ -23,8 +23,10 @@
 
 /* A row of lea_backends. */
 #define LEA_BACKEND(parallel, serial, features)                                                    \
+    LEA_NAMED_BACKEND(#parallel, parallel, serial, features)
+#define LEA_NAMED_BACKEND(label, parallel, serial, features)                                       \
     {                                                                                              \
-        .name = #parallel, .needs = (features), .encrypt_block = lea_##serial##_encrypt_block,     \
+        .name = (label), .needs = (features), .encrypt_block = lea_##serial##_encrypt_block,       \
         .decrypt_block = lea_##serial##_decrypt_block, .cbc_mac = lea_##serial##_cbc_mac,          \
         .cbc_encrypt = lea_##serial##_cbc_encrypt, .ecb_encrypt = lea_##parallel##_ecb_encrypt,    \
         .ecb_decrypt = lea_##parallel##_ecb_decrypt, .ctr32 = lea_##parallel##_ctr32,              \
@@ -45,5 +47,7 @@
 LEA_DECLARE_SERIAL_KERNELS(portable);
 LEA_DECLARE_PARALLEL_KERNELS(portable);
 LEA_DECLARE_GHASH_KERNELS(portable);
+LEA_DECLARE_PARALLEL_KERNELS(vector128);
+LEA_DECLARE_PARALLEL_KERNELS(vector256);
 
 #endif

@@ -67,7 +67,7 @@ typedef void lea_lanes_kernel(const struct lea_key *key, const struct lea_lane *
                               size_t count, size_t to);
 
 struct lea_backend {
-    const char *name;
+    const char *name; /* shown to users; two vector widths may share a name */
     lea_features needs;
     /* Kernels that process one block at a time. An architecture's back ends share them. */
     lea_block_kernel *encrypt_block;

@@ -8,7 +8,7 @@
 
 #include <stdint.h>
 
-/* A bit mask of LEA_X86_... or LEA_ARM_... features. */
+/* A bit mask of LEA_X86_..., LEA_ARM_... or LEA_HAS_... features. */
 typedef uint32_t lea_features;
 
 /*

@@ -1,4 +1,4 @@
-/* Asks an x86-64 processor what it has. */
+/* Asks an x86 processor what it has. */
 #include "cpu/cpu_x86.h"
 
 #include <cpuid.h>
@@ -22,7 +22,8 @@ lea_features lea_probe_cpu(const char *capabilities)
     unsigned ecx = 0;
     unsigned edx = 0;
 
-    __cpuid(1, eax, ebx, ecx, edx);
+    if (!__get_cpuid(1, &eax, &ebx, &ecx, &edx))
+        return 0;
     cpu.leaf1 = (uint64_t)ecx << 32 | edx;
     if (ecx & bit_OSXSAVE) /* without it, XGETBV is an illegal instruction */
         cpu.xcr0 = read_xcr0();

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: Apache-2.0 OR BSD-2-Clause */
 /*
- * Derives x86-64 features from CPUID values. This is separate from the probing, so that tests can
+ * Derives x86 features from CPUID values. This is separate from the probing, so that tests can
  * simulate any processor.
  */
 #ifndef LEA_CPU_X86_H

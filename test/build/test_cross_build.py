@@ -17,7 +17,7 @@ pytestmark = pytest.mark.slow
 
 BTI_C = bytes.fromhex("5f2403d5")
 NOP = bytes.fromhex("1f2003d5")
-WITH_BTI_AND_PAC = "max,sve=off,pauth-impdef=on"
+WITH_BTI_AND_PAC = "max,pauth-impdef=on"
 
 # The folder of a Debian package's headers in each, and the folder that OPENSSL_ROOT_DIR names.
 LAYOUTS = {"root": ("usr/include", ""), "usr": ("usr/include", "usr"), "prefix": ("include", "")}
@@ -76,14 +76,14 @@ def test_aarch64_has_landing_pads_and_says_so(target):
     entries = {
         name: code[each.offset :][:4]
         for name, each in functions(target.module).items()
-        if re.fullmatch(rf"lea_(scalar|neon|pmull)_(ghash_)?({kernels})", name)
+        if re.fullmatch(rf"lea_(scalar|neon|sve2|pmull)_(ghash_)?({kernels})", name)
     }
-    assert len(entries) >= 14
+    assert len(entries) >= 26
     assert [name for name, first in entries.items() if first != BTI_C] == []
 
 
 @pytest.mark.every_platform("aarch64")
-@pytest.mark.parametrize("armcap", ["0x21", "1", "0"])
+@pytest.mark.parametrize("armcap", ["0x6021", "0x21", "1", "0"])
 def test_aarch64_runs_where_landing_pads_are_enforced(target, tmp_path, armcap):
     """Loading runs the self-test, which calls every kernel through its table."""
     if not target.launcher:
@@ -93,7 +93,9 @@ def test_aarch64_runs_where_landing_pads_are_enforced(target, tmp_path, armcap):
     assert "status: active" in strict.openssl(*listing, text=True).stdout
 
     code = bytearray(target.module.read_bytes())
-    offset = functions(target.module)["lea_neon_ctr32"].offset
+    offset = functions(target.module)[
+        "lea_sve2_ctr32" if armcap == "0x6021" else "lea_neon_ctr32"
+    ].offset
     code[offset : offset + len(NOP)] = NOP
     (tmp_path / target.module.name).write_bytes(code)
     damaged = strict.with_env(OPENSSL_MODULES=tmp_path)

@@ -27,7 +27,7 @@ def test_links_only_libc(target):
 @on_every_linux
 def test_exports_only_the_entry_point(target):
     symbols = re.findall(
-        r"(?:GLOBAL|WEAK) +\w+ +(\w+) +(\S+)", readelf(target.module, "--dyn-syms")
+        r"(?:GLOBAL|WEAK) +\w+ +(?:\[.*\] +)?(\w+) +(\S+)", readelf(target.module, "--dyn-syms")
     )
     assert [name for section, name in symbols if section != "UND"] == ["OSSL_provider_init"]
 

@@ -7,11 +7,13 @@ from dataclasses import replace
 
 import pytest
 
-from support.backends import BACKENDS
+from support.backends import BACKENDS, I386_BACKENDS
+from support.builds import Variant, build_variant
 from support.call_sequences import LENGTHS, QUICK_LENGTHS, sequences
 from support.ciphers import ALL_CIPHERS, Cipher
 from support.compilers import COMPILERS, built_with
 from support.protocol import Conversation
+from support.target import MACHINE
 from support.tools import need
 
 # Valgrind's processor has neither AVX-512 nor VPCLMULQDQ.
@@ -54,6 +56,19 @@ def test_nothing_depends_on_a_secret_in_any_build(target, oracle, compiler, back
     # Every count of blocks up to two of AVX2's passes, so that each pass and tail is entered.
     lengths = (*LENGTHS, *range(32, 50 * 16, 16))
     check(built_with(target, compiler), backend, oracle, lengths, tmp_path)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(MACHINE != "x86_64", reason="it builds the vector back end for x86-64")
+@pytest.mark.parametrize("backend", I386_BACKENDS[:-1], ids=lambda backend: backend.label)
+def test_nothing_depends_on_a_secret_in_the_vector_back_end(target, oracle, backend, tmp_path):
+    """Its source is the same for every processor. This build passes x86-64 off as 32-bit x86."""
+    if not backend.runs_here():
+        pytest.skip(f"this processor lacks {backend.cpu_flags}")
+    options = ("-DLEA_COMPILER_IS_X86_64=0", "-DLEA_COMPILER_IS_I386=1")
+    built = build_variant(target, Variant("vector-on-x86-64", options=options))
+    lengths = (*QUICK_LENGTHS, 8 * 16, 16 * 16)
+    check(target.with_env(OPENSSL_MODULES=built.build_dir), backend, oracle, lengths, tmp_path)
 
 
 @pytest.mark.slow

@@ -4,7 +4,7 @@ import pytest
 
 from support.backends import chosen_backend, runnable_backends
 from support.checker import ARM_FAULTS, AVX_FAULTS, FAULTS, WIN64_FAULTS, Report, kernels_of
-from support.platforms import WITHOUT_NEON
+from support.platforms import EMULATED, with_sve2
 
 
 def check(target, program, *args):
@@ -24,12 +24,34 @@ def test_every_kernel_passes(target):
         assert report.cases(rf"{ghash}/\w+").keys() >= kernels_of("lea_ghash")
 
 
-@pytest.mark.every_platform("arm")
-def test_the_checker_runs_without_neon(target):
+@pytest.mark.every_platform("arm", "i386")
+def test_the_checker_runs_without_vectors(target):
     if not target.launcher:
-        pytest.skip("only an emulator can take NEON away")
-    report = check(target.with_env(**WITHOUT_NEON.variables), "kernel_checker")
+        pytest.skip("only an emulator can take them away")
+    oldest = next(each for each in EMULATED if each.name == target.machine).backends[-1]
+    report = check(target.with_env(**oldest.variables), "kernel_checker")
     assert (report.verdict, report.chosen_rows) == ("PASSED", ["portable/0", "portable/0"])
+
+
+@pytest.mark.every_platform("aarch64")
+@pytest.mark.parametrize("vector_bytes", [32, 48, 64, 128, 256])
+def test_sve2_passes_at_other_vector_lengths(target, vector_bytes):
+    if not target.launcher:
+        pytest.skip("only an emulator has every length")
+    report = check(target.with_env(QEMU_CPU=with_sve2(vector_bytes)), "kernel_checker", "--sample")
+    assert report.verdict == "PASSED"
+    assert report.chosen_rows[0].startswith("sve2/")
+
+
+@pytest.mark.every_platform("riscv64")
+@pytest.mark.parametrize("bits", [256, 1024])
+def test_riscv_passes_at_other_vector_lengths(target, bits):
+    if not target.launcher:
+        pytest.skip("only an emulator has every length")
+    report = check(
+        target.with_env(QEMU_CPU=f"rv64,v=true,vlen={bits}"), "kernel_checker", "--sample"
+    )
+    assert (report.verdict, report.chosen_rows[0]) == ("PASSED", "vector/2")
 
 
 @pytest.mark.every_platform("x86_64", "windows", "aarch64", "arm")

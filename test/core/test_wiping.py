@@ -8,10 +8,11 @@ import pytest
 from support.call_sequences import LENGTHS, QUICK_LENGTHS, one_of_each_mode, sequences
 from support.ciphers import ALL_CIPHERS, Cipher
 from support.compilers import COMPILERS, built_with
-from support.platforms import UNDER_QEMU
+from support.platforms import EMULATED, UNDER_QEMU
 from support.protocol import Conversation
 from support.secret_words import secrets_of, words_in
-from support.target import MACHINE
+from support.target import MACHINE, ROOT
+from support.tools import need
 
 PLACES = ("the stack", "the registers", "memcpy")
 
@@ -111,3 +112,28 @@ def test_the_search_finds_the_secrets_of_a_live_batch(target, oracle, title, kin
             call.make(driver)
         assert search(secrets_of(oracle, sequence), driver.ask("heap")) >= kinds
         free.make(driver)
+
+
+CALLER = """
+#include "cipher/residue.h"
+
+int main(int argc, char **argv)
+{
+    int sum = 0;
+
+    for (int i = 0; i < argc + 5; i++, lea_clear_spills())
+        sum += i + (argv[0] != 0);
+    return sum;
+}
+"""
+
+
+@pytest.mark.every_platform(*UNDER_QEMU)
+@pytest.mark.parametrize("flags", ["-O0", "-O2 -fno-omit-frame-pointer -fstack-protector-all"])
+def test_clearing_the_registers_spares_those_in_use(target, native, tmp_path, flags):
+    triplet = next(each.triplet for each in EMULATED if each.name == target.machine)
+    caller, program = tmp_path / "caller.c", tmp_path / "caller"
+    caller.write_text(CALLER)
+    sources = (f"-I{ROOT}/core", caller, ROOT / "core/cipher/residue.c")
+    native.run(need(f"{triplet}-gcc"), *flags.split(), "-fPIC", "-static", *sources, "-o", program)
+    assert target.run(program, check=False, cwd=tmp_path).returncode == 21

@@ -390,7 +390,7 @@ def test_a_final_that_writes_nothing_needs_no_outputs(any_evp, oracle, kind):
 
 @pytest.mark.parametrize("kind", ["CBC", "GCM"])
 def test_a_length_beyond_the_limit_changes_nothing(any_evp, oracle, kind):
-    if any_evp.target.machine == "arm":
+    if any_evp.target.is_32_bit:
         pytest.skip("a 32-bit length can't reach GCM's limit")
     messages = Messages(oracle, kind, [40, 40])
     batch = messages.start(any_evp, ENCRYPT)

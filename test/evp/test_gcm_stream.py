@@ -1,7 +1,5 @@
 """The calls of LEA-n-GCM-STREAM, whose output is GCM's ciphertext and then its tag."""
 
-import sys
-
 import pytest
 
 from support.ciphers import GCM_STREAM, KEY_BITS, Cipher, sample
@@ -58,7 +56,7 @@ def test_too_little_room_and_too_much_text_change_nothing(evp, direction, last):
     dispatch = Dispatch(evp)
     dispatch.init(KEYED.cipher.name, KEYED.key, KEYED.iv, direction).check()
     assert_refused(dispatch.update(given, len(wanted) - last - 1), "output buffer too small")
-    if evp.target.machine != "arm" and sys.maxsize > 2**32:
+    if not evp.target.is_32_bit:
         one_too_many = 2**36 - 32 + 1 - len(TEXT)
         assert_refused(dispatch.update(given, len(given), excess=one_too_many), "too long")
     output = dispatch.update(given, len(given)).check()

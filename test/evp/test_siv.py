@@ -1,7 +1,6 @@
 """LEA-n-SIV gives the reference's answers, and behaves as AES-SIV does."""
 
 import itertools
-import sys
 
 import pytest
 
@@ -127,7 +126,7 @@ def test_limits(evp):
     for _ in range(126):
         context.aad(b"").check()
     assert_refused(context.aad(b""), "126 pieces")
-    if evp.target.machine != "arm" and sys.maxsize > 2**32:
+    if not evp.target.is_32_bit:
         for direction in (ENCRYPT, DECRYPT):
             dispatch = Dispatch(evp)
             dispatch.init(LEA.cipher.name, LEA.key, None, direction).check()

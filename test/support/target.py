@@ -21,6 +21,8 @@ TIMEOUT_SECONDS = 300
 MACHINE = platform.machine()
 if MACHINE.startswith(("arm", "aarch64")) and sys.maxsize < 2**32:
     MACHINE = "arm"
+if MACHINE == "i686":
+    MACHINE = "i386"
 
 Argument = str | int | Path
 
@@ -53,6 +55,10 @@ class Target:
     @property
     def is_windows(self) -> bool:
         return self.installation.program.suffix == ".exe"
+
+    @property
+    def is_32_bit(self) -> bool:
+        return self.machine in ("arm", "i386")
 
     @property
     def module(self) -> Path:

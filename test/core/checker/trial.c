@@ -9,7 +9,14 @@
 #ifdef _WIN32
 #define STACK_SIZE BUFFER_CAPACITY /* Windows delivers an exception on the stack that caused it */
 #else
-#define STACK_SIZE ((size_t)4096)
+#define STACK_SIZE ((size_t)8192) /* SVE2 needs most of it with 2048-bit vectors */
+#endif
+
+/* C wipes its stack too, but the promise doesn't cover these builds. */
+#if defined(__OPTIMIZE__) && !defined(__SANITIZE_ADDRESS__)
+#define C_LEAVES_NOTHING true
+#else
+#define C_LEAVES_NOTHING false
 #endif
 
 union key {
@@ -62,6 +69,12 @@ static bool is_ghash(void)
 static bool is_digest(void)
 {
     return now.subject->shape == MAC || now.subject->shape == GHASH_UPDATE;
+}
+
+/* The row that needs nothing is C, and on some architectures every row is. */
+static bool is_assembly(void)
+{
+    return HAS_ASSEMBLY && now.subject->needs != 0;
 }
 
 static bool has_output(void)
@@ -188,8 +201,7 @@ static struct call arrange_call(uint8_t *const at[BUFFER_COUNT])
                       (uintptr_t)at[STATE], now.trial->sector_blocks},
         .argument_count = counts[shape],
         .stack_top = at[STACK] + STACK_SIZE,
-        /* The row that needs nothing is C, whose registers and spills are up to the compiler. */
-        .is_assembly = now.subject->needs != 0,
+        .is_assembly = is_assembly(),
     };
 
     if (shape == LANES) {
@@ -274,7 +286,7 @@ void run_trial(const struct subject *subject, const struct trial *trial)
             at[buffer] = place_buffer(buffer, now.sizes[buffer], now.placement);
         call_kernel(at, &given, &left);
         check_results(&given, &expected);
-        if (subject->needs != 0 && layout == searched_layout)
+        if ((is_assembly() || C_LEAVES_NOTHING) && layout == searched_layout)
             check_nothing_left(at, &left);
     }
     set_failure_context(NULL);

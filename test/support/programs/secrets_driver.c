@@ -47,6 +47,7 @@ __attribute__((used, visibility("default"))) uint32_t DECLASSIFY(uint32_t verdic
 
 static void classify(struct buffer secret, size_t skipped)
 {
+    (void)secret, (void)skipped; /* the macro is empty for a processor that Valgrind lacks */
     if (!RUNNING_ON_VALGRIND)
         die("not under Valgrind");
     (void)VALGRIND_MAKE_MEM_UNDEFINED(secret.data + skipped, secret.size - skipped);

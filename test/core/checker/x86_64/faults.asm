@@ -26,7 +26,7 @@ default rel
     %endmacro
 %else
     section .note.GNU-stack noalloc noexec nowrite progbits
-    %define STACK_SIZE 4096
+    %define STACK_SIZE 8192
     %define CALLERS_FRAME 8
     %define key rdi
     %define out_ rsi
