@@ -38,6 +38,7 @@ def parse_options() -> argparse.Namespace:
     length("--seconds", type=float, help="how long to time for, in all")
     length("--quick", action="store_true", help="only show that it runs: the figures are noise")
     add("--cpu", type=int, choices=cpus, default=cpus[-1], metavar="N", help="the core to run on")
+    add("--baseline", type=Path, metavar="DIR", help="compare `values` with the lea.so there")
     add("--json", type=Path, metavar="FILE", help="default: bench.json in the build folder")
     add("--chart", type=Path, metavar="FILE", help="draw the summary there, as SVG")
     add("--write-docs", action="store_true", help=f"rewrite {report.PAGE} and {report.CHART}")
@@ -49,6 +50,8 @@ def parse_options() -> argparse.Namespace:
         parser.error("--seconds must be a positive number")
     if options.write_docs and (options.match or options.quick):
         parser.error("--write-docs needs whole tables and real figures: no --match or --quick")
+    if options.baseline and not (options.baseline / "lea.so").is_file():
+        parser.error(f"there is no lea.so in {options.baseline}")
     if options.chart and not whole_summary:
         parser.error("--chart needs the whole summary suite")
     if options.write_docs and whole_summary:
@@ -87,7 +90,8 @@ def main() -> None:
     if not options.quick:
         os.sched_setaffinity(0, {options.cpu})  # the workers inherit it
     openssl = which("openssl") or sys.exit("There is no openssl on PATH.")
-    machine = survey(Target(options.build_dir.resolve(), Installation(Path(openssl))))
+    target = Target(options.build_dir.resolve(), Installation(Path(openssl)))
+    machine = survey(target, options.baseline and options.baseline.resolve())
     suites = choose_suites(machine, options)
     times = check_and_measure(machine, list(suites.values()))
 

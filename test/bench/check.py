@@ -34,6 +34,12 @@ def _expected(oracle: Oracle, workload: Workload, plaintext: bytes) -> bytes:
     return ciphertext + tags
 
 
+def _sealed_value(oracle: Oracle, workload: Workload, text: bytes) -> bytes:
+    mode, key, iv = workload.name.split("-", 2)[2], key_of(workload), iv_of(workload)
+    count = slots(mode, (len(text),))[0] - len(text)
+    return oracle.encrypt(mode, key, iv, text + bytes([count]) * count, bytes(workload.aad_size))
+
+
 def check(workers: Workers, oracle: Oracle, workload: Workload) -> None:
     """LEA must agree with Crypto++. Another cipher must change the text, and change it back."""
     if workload.library == "limit":
@@ -43,6 +49,8 @@ def check(workers: Workers, oracle: Oracle, workload: Workload) -> None:
     encrypts = workload.direction == "encrypt"
     if workload.library == "mac":
         right = (output, tag) == (text, oracle.cmac(key_of(workload), text))
+    elif workload.library == "value":
+        right = (output, tag) == (text, _sealed_value(oracle, workload, text))
     elif workload.name.startswith("LEA-"):
         plaintext, ciphertext = (text, output) if encrypts else (output, text)
         on_any_backend = replace(workload, library="evp", setting=NATIVE)  # to share the answer

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench.workload import NATIVE, NO_AESNI, WITH_PIPELINE, kernels
+from bench.workload import IN_BASELINE, NATIVE, NO_AESNI, WITH_PIPELINE, kernels
 from support.apt import cache_dir
 from support.backends import BACKENDS, chosen_backend
 from support.target import Target
@@ -29,7 +29,7 @@ class Machine:
         return [name for name in self.backends if name == self.backend_with(kernels(name))]
 
 
-def _cpu() -> str:
+def describe_processor() -> str:
     listing = Path("/proc/cpuinfo").read_text()
     fields: dict[str, str] = dict(re.findall(r"^(.+?)\s*: (.*)$", listing, re.MULTILINE))
     if "cpu family" not in fields:
@@ -37,7 +37,8 @@ def _cpu() -> str:
     return f"{fields['model name']} (family {fields['cpu family']}, model {fields['model']})"
 
 
-def survey(target: Target) -> Machine:
+def survey(target: Target, baseline: Path | None = None) -> Machine:
+    """`baseline` is a folder with the lea.so of another build."""
     candidates = (target.with_env(**each.variables) for each in BACKENDS if each.runs_here())
     backends = {chosen_backend(each): each for each in (target, *candidates)}
     targets = {NATIVE: target, **backends}
@@ -49,5 +50,7 @@ def survey(target: Target) -> Machine:
         preload = None if target.version >= (3, 5) else newer
         for name, each in backends.items():
             targets[name + WITH_PIPELINE] = each.with_env(LD_PRELOAD=preload)
+    for name, each in backends.items() if baseline else ():
+        targets[name + IN_BASELINE] = each.with_env(OPENSSL_MODULES=baseline)
     version = ".".join(map(str, target.version))
-    return Machine(targets, list(backends), f"{_cpu()}, OpenSSL {version}")
+    return Machine(targets, list(backends), f"{describe_processor()}, OpenSSL {version}")

@@ -49,14 +49,23 @@ def trace_kernel(
 def added_cycles(cpu: Cpu, shorter: Sequence[str], longer: Sequence[str]) -> int:
     """The steady state: entry, return and filling the pipeline are in both traces, and cancel."""
     architecture = cpu.backend.architecture
-    lines = [architecture.preamble]
+    for pattern, replacement in cpu.corrections:
+        shorter, longer = (
+            re.sub(pattern, replacement, "\n".join(trace)).split("\n")
+            for trace in (shorter, longer)
+        )
+    return mca_cycles(architecture.triple, cpu.name, architecture.preamble, shorter, longer)
+
+
+def mca_cycles(
+    triple: str, core: str, preamble: str, shorter: Sequence[str], longer: Sequence[str]
+) -> int:
+    """How many more cycles llvm-mca gives the longer trace."""
+    lines = [preamble]
     for trace in shorter, longer:
         lines += ["# LLVM-MCA-BEGIN", *trace, "# LLVM-MCA-END"]
-    source = "\n".join(lines) + "\n"
-    for pattern, replacement in cpu.corrections:
-        source = re.sub(pattern, replacement, source)
-    command = ["llvm-mca-19", f"-mtriple={architecture.triple}", f"-mcpu={cpu.name}"]
-    report = run_tool([*command, "-iterations=1", "-all-views=false", "-summary-view"], source)
+    command = ["llvm-mca-19", f"-mtriple={triple}", f"-mcpu={core}", "-iterations=1"]
+    report = run_tool([*command, "-all-views=false", "-summary-view"], "\n".join(lines) + "\n")
     counts = [int(n) for n in re.findall(r"^Instructions: +(\d+)", report, re.MULTILINE)]
     if counts != [len(shorter), len(longer)]:
         raise ModelError(f"llvm-mca read {counts} instructions of {[len(shorter), len(longer)]}")

@@ -53,6 +53,13 @@ def test_a_quick_run_covers_everything(bench, target, tmp_path):
     assert "LEA-128-CTR, this provider" in ElementTree.parse(tmp_path / "svg").getroot().itertext()
 
 
+def test_the_baseline_is_the_module_in_its_folder(bench, target, tmp_path):
+    options = ("--quick", "--json", tmp_path / "json", "--only", "values", "--baseline")
+    assert "Times the baseline's speed" in bench(*options, target.build_dir).stdout
+    (tmp_path / "lea.so").write_text("not a module")
+    assert bench(*options, tmp_path, check=False).returncode != 0
+
+
 def test_filters(bench, tmp_path):
     output = bench("--quick", "--json", tmp_path / "json", "--only", "keys", "--match", "lea.*xts")
     assert re.findall(r"^\| (\w+-\S+)", output.stdout, re.MULTILINE) == ["LEA-256-XTS"]
@@ -63,6 +70,7 @@ def test_filters(bench, tmp_path):
     [
         (["--only", "keys", "--match", "no such row"], "none matches"),
         (["--match", "("], "--match"),
+        (["--baseline", "no/such/folder"], "no lea.so"),
         (["--seconds", "0"], "positive"),
         (["--quick", "--write-docs"], "real figures"),
         (["--only", "keys", "--chart", "chart.svg"], "summary"),
@@ -82,6 +90,8 @@ def test_bad_options(bench, options, message):
         lea(192, "GCM", 33, NATIVE),
         lea(192, "GCM", 33, NATIVE, "decrypt"),
         replace(lea(256, "XTS", 1024, NATIVE), unit=512),
+        replace(lea(128, "CBC", 24, NATIVE, "decrypt"), library="value"),
+        replace(lea(128, "GCM", 24, NATIVE), library="value", aad_size=13),
         cryptopp(128, "CTR", 64),
         chacha20_poly1305(64),
     ],
@@ -141,7 +151,7 @@ def test_a_cliff_need_not_be_between_neighbours():
 
 
 def test_every_region_of_the_page_has_a_writer():
-    commands = {nbdcopy.BENCHMARK.name, openssl_enc.BENCHMARK.name, lea_file.BENCHMARK.name}
+    commands = {each.BENCHMARK.name for each in (nbdcopy, openssl_enc, lea_file)} | {"vector"}
     regions = set(report.regions_of((ROOT / report.PAGE).read_text()))
     assert {"machine", "modes", "summary", *commands} <= regions <= {"machine", *SUITES, *commands}
 

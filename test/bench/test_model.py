@@ -3,12 +3,13 @@
 import platform
 import re
 import subprocess
+import sys
 from collections import Counter
 from pathlib import Path
 
 import pytest
 
-from bench.model_arm import NEON
+from bench.model_arm import NEON, SVE2
 from bench.model_mca import GHASH, ROUNDS, trace_kernel
 from bench.model_x86 import AVX2, AVX512
 from support import platforms
@@ -110,10 +111,31 @@ def test_a_neon_trace_has_every_round_of_every_block(neon_module):
             assert mnemonics(trace)["st4"] == blocks // NEON.lanes, kernel
 
 
+def test_an_sve2_trace_has_every_round_of_every_block(neon_module):
+    program, blocks = Program(neon_module, AARCH64), 192
+    for kernel in MODES:
+        for rounds in ROUNDS.values():
+            trace = trace_kernel(program, SVE2, kernel, rounds, blocks)
+            rotation = "0x1b" if "decrypt" in kernel else "0x5"  # and deriving a key has the other
+            rotations = [line for line in trace if re.fullmatch(f"xar .*, #{rotation}", line)]
+            assert len(rotations) == rounds * blocks // 4, kernel
+
+
 def test_the_command_models_neon(neon_module):
     result = model("--module", neon_module, "--bits", "128", "--cpu", "cortex-a53")
     assert result.returncode == 0, result.stderr
     assert re.search(r"The limit +\| 5.62\d", result.stdout)  # one instruction a cycle
+    assert 4 < float(re.search(r"GHASH +\| (\S+)", result.stdout)[1]) <= 6.0
+
+
+def test_the_vector_back_end_is_counted_and_modelled(native):
+    """Nothing here is timed, so the floor can be a test."""
+    need("llvm-mca-19")
+    command = [sys.executable, "-m", "bench.vector_backend", f"--build-dir={native.build_dir}"]
+    in_tests = native.with_env(PYTHONPATH=COMMAND.parents[1])
+    table = in_tests.run(*command, "--only", "ppc64le", text=True).stdout
+    assert 3.5 <= float(re.search(r"instructions, counted \| (\S+)", table)[1]) < 8
+    assert float(re.search(r"modelled on `pwr9` \| (\S+)", table)[1]) > 1
 
 
 def test_the_command_refuses_what_is_not_the_module():

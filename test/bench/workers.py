@@ -37,6 +37,7 @@ class Workers(ExitStack):
                 int(workload.direction == "encrypt"),
                 int(workload.rekey),
                 workload.unit,
+                workload.aad_size,
                 key_of(workload),
                 iv_of(workload),
                 workload.size,

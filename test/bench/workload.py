@@ -14,6 +14,7 @@ ROUNDS = {128: 24, 192: 28, 256: 32}
 NATIVE = "native"
 NO_AESNI = "no-aesni"
 WITH_PIPELINE = "-pipeline"  # after a back end's name: with a libcrypto that has those calls
+IN_BASELINE = "-baseline"  # the same: with the lea.so of another build
 
 
 OPERATIONS = [(mode, direction) for mode in TABLE.values() for direction in mode.timed]
@@ -23,7 +24,7 @@ OPERATIONS = [(mode, direction) for mode in TABLE.values() for direction in mode
 class Workload:
     """One kind of message, processed in place again and again."""
 
-    # "evp", "mac", "linux" (the kernel module), "cryptopp" or "limit".
+    # "evp", "value", "mac", "linux" (the kernel module), "cryptopp" or "limit".
     # For a batch, "pipeline" or "each".
     library: str
     name: str  # the cipher's, as OpenSSL spells it, or the loop's
@@ -33,6 +34,7 @@ class Workload:
     key_size: int = 0
     iv_size: int = 0
     unit: int = 0  # data-unit-size
+    aad_size: int = 0  # of a "value", whose AAD is zeros
     offset: int = 0  # of the text from the start of a page
     rekey: bool = False  # whether each message sets the key too
     lengths: tuple[int, ...] = ()  # of a batch's messages, which count as one here

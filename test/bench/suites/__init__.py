@@ -14,6 +14,7 @@ from bench.suites import (
     peers,
     summary,
     throughput,
+    values,
     wrapping,
 )
 from bench.table import Suite
@@ -23,6 +24,7 @@ SUITES: dict[str, Callable[[Machine], Suite]] = {
     "modes": modes.suite,
     "limits": limits.suite,
     "floors": floors.suite,
+    "values": values.suite,
     "throughput": throughput.suite,
     "peers": peers.suite,
     "keys": keys.suite,

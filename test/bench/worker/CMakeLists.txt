@@ -1,5 +1,5 @@
 add_executable(bench_worker main.cpp batch.cpp evp.cpp cryptopp.cpp limits.cpp linux.cpp mac.cpp
-               sector.c)
+               sector.c value.cpp)
 target_compile_features(bench_worker PRIVATE cxx_std_17)
 target_compile_definitions(bench_worker PRIVATE LEA_ARCH_${LEA_ARCH})
 target_include_directories(bench_worker PRIVATE ${PROJECT_SOURCE_DIR}/include ../../support/programs)

@@ -1,7 +1,7 @@
 /*
  * Runs and times workloads for bench/workers.py. The requests, in the protocol of protocol.h:
  *
- *   add LIBRARY OFFSET NAME ENCRYPT REKEY UNIT KEY IV SIZE [LENGTH]...
+ *   add LIBRARY OFFSET NAME ENCRYPT REKEY UNIT AAD_SIZE KEY IV SIZE [LENGTH]...
  *                                                             replies with the workload's number
  *   once NUMBER TEXT                                          with one message's output and tag
  *   time NUMBER MESSAGES [NUMBER MESSAGES]...                 with the nanoseconds that each took
@@ -54,9 +54,9 @@ entry read_entry()
     if (offset > page_size)
         die("the offset is too large");
 
-    const description what{read_word(),    read_size() != 0, read_size() != 0,
-                           read_size(),    read_vector(),    read_vector(),
-                           arena + offset, read_size(),      read_sizes()};
+    const description what{read_word(), read_size() != 0, read_size() != 0, read_size(),
+                           read_size(), read_vector(),    read_vector(),    arena + offset,
+                           read_size(), read_sizes()};
     const buffer text{what.text, what.size};
 
     if (what.size > sizeof arena - offset)
@@ -67,6 +67,8 @@ entry read_entry()
         return {text, new_cryptopp_workload(what)};
     if (library == "pipeline" || library == "each")
         return {text, new_batch_workload(what, library == "pipeline")};
+    if (library == "value")
+        return {text, new_value_workload(what)};
     if (library == "mac")
         return {text, new_mac_workload(what)};
     if (library == "linux")

@@ -18,6 +18,7 @@ struct description {
     bool encrypt;
     bool rekey;
     size_t unit;
+    size_t aad_size;
     bytes key;
     bytes iv;
     uint8_t *text; /* shared with the other workloads */
@@ -60,6 +61,7 @@ struct workload {
 std::unique_ptr<workload> new_evp_workload(const description &what);
 std::unique_ptr<workload> new_cryptopp_workload(const description &what);
 std::unique_ptr<workload> new_batch_workload(const description &what, bool pipelined);
+std::unique_ptr<workload> new_value_workload(const description &what);
 std::unique_ptr<workload> new_mac_workload(const description &what);
 std::unique_ptr<workload> new_linux_workload(const description &what);
 std::unique_ptr<workload> new_limit_workload(const description &what);
