@@ -155,7 +155,7 @@ def test_the_deliberate_refusals_are_those_that_the_tests_know():
 def test_every_back_end_and_provider_parameter_is_listed():
     files = ["core/cipher/backends.c", "core/cipher/ghashes.c", "provider/provider.c"]
     source = c_source(*(ROOT / file for file in files))
-    names = re.findall(r'(?:LEA_BACKEND\(|LEA_GHASH\("|\((?:OSSL|LEA)_PROV_PARAM_)(\w+)', source)
+    names = re.findall(r'(?:_(?:BACKEND|GHASH)\("?|\((?:OSSL|LEA)_PROV_PARAM_)(\w+)', source)
     documented = {row[0].strip("`") for row in rows("provider-lea.md", "PROVIDER PARAMETERS")}
     assert documented == {name.lower().replace("_", "-") for name in names}
 
