@@ -61,26 +61,31 @@ void lea_cmac_update(struct lea_cmac *cmac, const struct lea_cmac_key *key, cons
     const size_t head = add_all_but_last(key, cmac->chain, in, size);
 
     cmac->held_size = size - head;
-    memcpy(cmac->held, in + head, cmac->held_size);
+    lea_copy_few(cmac->held, in + head, lea_min(cmac->held_size, LEA_BLOCK_SIZE));
 }
 
-static LEA_SPILLS void add_ending(const struct lea_cmac_key *key, uint8_t chain[LEA_BLOCK_SIZE],
-                                  const uint8_t *in, size_t size)
+static LEA_NOINLINE_IF_32_BIT void add_mask(uint8_t *out, const uint8_t *block, const uint8_t *mask)
 {
-    const size_t head = add_all_but_last(key, chain, in, size), last_size = size - head;
-
-    if (size != 0)
-        lea_xor_bytes(chain, chain, in + head, last_size);
-    if (last_size != LEA_BLOCK_SIZE)
-        chain[last_size] ^= LEA_CMAC_PADDING;
-    lea_xor_bytes(chain, chain, last_size == LEA_BLOCK_SIZE ? key->whole_mask : key->padded_mask,
-                  LEA_BLOCK_SIZE);
-    key->backend->encrypt_block(&key->key, chain, chain);
+    lea_xor_block(out, block, mask);
+    if (LEA_32_BIT)
+        lea_clear_registers();
 }
 
+/* The last block is masked apart from the chain, so that it is ready when the chain is. */
 void lea_cmac_finish(const struct lea_cmac_key *key, uint8_t chain[LEA_BLOCK_SIZE],
                      const uint8_t *in, size_t size)
 {
-    add_ending(key, chain, in, size);
-    lea_clear_spills();
+    const size_t head = add_all_but_last(key, chain, in, size), last_size = size - head;
+    uint8_t last[LEA_BLOCK_SIZE] = {0};
+
+    if (last_size >= LEA_BLOCK_SIZE) {
+        add_mask(last, in + head, key->whole_mask);
+    } else {
+        if (size != 0)
+            lea_copy_few(last, in + head, last_size);
+        last[last_size] = LEA_CMAC_PADDING;
+        add_mask(last, last, key->padded_mask);
+    }
+    key->backend->cbc_mac(&key->key, chain, last, 1);
+    lea_wipe(last, sizeof last);
 }

@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "base/param_access.h"
+#include "cipher/constant_time.h"
 #include "cipher/residue.h"
 #include "modes/cmac.h"
 
@@ -150,7 +151,9 @@ static int cmac_final(void *context, unsigned char *out, size_t *written, size_t
     if (out == NULL || capacity < LEA_CMAC_SIZE)
         return LEA_FAIL(self->provider, out == NULL ? LEA_R_NULL_BUFFER : LEA_R_OUTPUT_TOO_SMALL);
     lea_cmac_finish(&self->key, message->chain, message->held, message->held_size);
-    memcpy(out, message->chain, LEA_CMAC_SIZE);
+    /* A word at a time, as the kernel stored it: a wider load would have to wait. */
+    for (size_t at = 0; at < LEA_CMAC_SIZE; at += sizeof(uint32_t))
+        lea_store_le32(out + at, lea_opaque(lea_load_le32(message->chain + at)));
     lea_clear_registers();
     self->refusal = LEA_R_STREAM_ENDED;
     *written = LEA_CMAC_SIZE;
