@@ -96,8 +96,9 @@ static void decrypt(const struct lea_backend *backend, const struct lea_key *key
     if (out != in)
         memcpy(out + late_at, in + late_at, last_at - late_at);
     advance_tweak(next_tweak, tweak, late);
-    if (LEA_32_BIT)
-        lea_clear_spills();
+#if LEA_32_BIT || defined(__riscv) /* where 64-bit words come in pieces, which get spilled */
+    lea_clear_spills();
+#endif
     crypt_block(backend->decrypt_block, key, next_tweak, out + last_at, in + last_at);
     trade_places(out + last_at, in + last_at + LEA_BLOCK_SIZE, tail_size);
     backend->xts_decrypt(key, out + late_at, out + late_at, late, tweak);
