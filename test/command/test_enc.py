@@ -49,6 +49,7 @@ def test_short_input(each_openssl, oracle, size):
 
 
 @pytest.mark.parametrize("chunk", [4096, 8192])
+@pytest.mark.every_platform(cases=1)
 def test_sizes_around_the_chunks_of_enc(each_openssl, oracle, chunk):
     for excess in (-17, -16, -1, 0, 1, 5, 15, 16, 17, 31, 32, 33):
         check_xts(each_openssl, oracle, chunk + excess)
@@ -72,12 +73,14 @@ def test_the_tweak_is_one_128_bit_number(target, oracle, iv):
 
 
 @pytest.mark.slow
+@pytest.mark.every_platform(cases=1)
 def test_three_data_units_on_every_back_end(each_backend, oracle):
     check_xts(each_backend, oracle, 2 * XTS_UNIT_LIMIT + 5)
 
 
 @pytest.mark.parametrize("bits", KEY_BITS)
 @pytest.mark.parametrize("mode", ["ECB", "CBC", "CTR", "CFB", "CFB8", "OFB", "XTS", STREAM])
+@pytest.mark.every_platform(cases=8)
 def test_every_cipher(each_openssl, oracle, mode, bits):
     plain = sample(10_007)
     key = KEY[: bits // 4 if "XTS" in mode else bits // 8]
@@ -113,6 +116,7 @@ def test_a_wrong_password_gives_noise_and_no_error(target):
 
 
 @pytest.mark.parametrize("direction", ["-e", "-d"])
+@pytest.mark.every_platform(cases=1)
 def test_memory_is_constant(each_openssl, direction):
     command = ["enc", "-provider", "lea", "-lea-256-xts", direction, *raw_key()]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL}

@@ -141,7 +141,7 @@ class Messages:
             batch.free()
 
 
-@every_platform
+@pytest.mark.every_platform(cases=1)
 @each_kind
 def test_every_count(evp, oracle, kind):
     draw = random.Random(kind)

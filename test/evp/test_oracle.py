@@ -1,5 +1,6 @@
 """Comparisons with Crypto++, where the published vectors are too short or too tame."""
 
+import functools
 import random
 from dataclasses import replace
 
@@ -16,7 +17,8 @@ from support.ciphers import (
     sample,
     xor,
 )
-from support.evp import APART, DECRYPT, ENCRYPT, IN_PLACE, Layout
+from support.evp import APART, DECRYPT, ENCRYPT, IN_PLACE, Evp, Layout
+from support.target import MACHINE
 
 pytestmark = pytest.mark.every_platform(cases=2)
 
@@ -28,21 +30,21 @@ EVERY_WIDTH = 255 * BLOCK
 layouts = pytest.mark.parametrize("layout", [APART, IN_PLACE], ids=["apart", "in-place"])
 
 
+def compare_in(evp, oracle, keyed, length, cuts=(), layout=APART):
+    """Checks a message of some length in both directions."""
+    text = sample(length)
+    expected = oracle.expect(keyed, text)
+    case = f"{keyed.cipher.name}, IV {keyed.iv.hex()}, {length} bytes cut at {cuts}, {layout}"
+    # Booleans, since pytest takes minutes to explain a difference between long strings.
+    encrypts = keyed.encrypt(evp, text, cuts, layout) == expected
+    assert encrypts, case
+    decrypts = keyed.decrypt(evp, expected, cuts, layout) == text
+    assert decrypts, case
+
+
 @pytest.fixture
 def compare(evp, oracle):
-    """Checks a message of some length in both directions."""
-
-    def compare(keyed, length, cuts=(), layout=APART):
-        text = sample(length)
-        expected = oracle.expect(keyed, text)
-        case = f"{keyed.cipher.name}, IV {keyed.iv.hex()}, {length} bytes cut at {cuts}, {layout}"
-        # Booleans, since pytest takes minutes to explain a difference between long strings.
-        encrypts = keyed.encrypt(evp, text, cuts, layout) == expected
-        assert encrypts, case
-        decrypts = keyed.decrypt(evp, expected, cuts, layout) == text
-        assert decrypts, case
-
-    return compare
+    return functools.partial(compare_in, evp, oracle)
 
 
 def rotating(mode, turn):
@@ -141,6 +143,7 @@ def test_long_message(compare, mode, layout):
 
 
 @pytest.mark.slow
+@pytest.mark.every_platform(cases=1)
 def test_largest_xts_unit(compare):
     compare(Cipher("XTS").keyed(), XTS_UNIT_LIMIT)
 
@@ -226,11 +229,23 @@ def test_stream_lengths(compare, layout):
         compare(rotating(STREAM, length), length, layout=layout)
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("beyond", [-1, 0, 1, 15, 16, 17, 31, 32, XTS_UNIT_LIMIT + 5])
-def test_stream_across_a_unit_boundary(compare, beyond):
+def cross_a_unit_boundary(compare, beyond):
     """The tweak of the second unit carries out of all 128 bits."""
     keyed = replace(rotating(STREAM, beyond), iv=b"\xff" * BLOCK)
     length = XTS_UNIT_LIMIT + beyond
     cuts = [XTS_UNIT_LIMIT - 40, XTS_UNIT_LIMIT - 7, length - 1] if beyond % 2 else []
     compare(keyed, length, cuts, IN_PLACE if beyond % 3 else APART)
+
+
+@pytest.mark.slow
+@pytest.mark.every_platform(cases=1)
+@pytest.mark.parametrize("beyond", [-1, 0, 1, 15, 16, 31, 32, XTS_UNIT_LIMIT + 5])
+def test_stream_across_a_unit_boundary(target, oracle, beyond):
+    with Evp(target) as evp:
+        cross_a_unit_boundary(functools.partial(compare_in, evp, oracle), beyond)
+
+
+@pytest.mark.slow
+@pytest.mark.every_platform(MACHINE)
+def test_stream_across_a_unit_boundary_on_every_back_end(compare):
+    cross_a_unit_boundary(compare, 17)
