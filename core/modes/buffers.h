@@ -82,19 +82,20 @@ static inline void lea_copy_blocks(uint8_t *out, const uint8_t *in, size_t size)
 }
 
 /*
- * Prevents inlining on 32-bit processors. They have so few registers that inlined code leaves
- * keystream in callee-saved ones, which the next call pushes to the stack. A separate function
- * restores those registers on return, and can clear the others.
+ * Prevents inlining on processors that run short of registers: 32-bit ones, and RISC-V, which loads
+ * unaligned words byte by byte. There inlined code leaves keystream in callee-saved registers,
+ * which the next call pushes to the stack. A separate function restores those registers on return,
+ * and can clear the others.
  */
-#if LEA_32_BIT
-#define LEA_NOINLINE_IF_32_BIT __attribute__((noinline, unused))
+#if LEA_32_BIT || defined(__riscv)
+#define LEA_NOINLINE_IF_TIGHT __attribute__((noinline, unused))
 #else
-#define LEA_NOINLINE_IF_32_BIT inline
+#define LEA_NOINLINE_IF_TIGHT inline
 #endif
 
 /* out = a ^ b. `out` may be either input. */
-static LEA_NOINLINE_IF_32_BIT void lea_xor_bytes(uint8_t *out, const uint8_t *a, const uint8_t *b,
-                                                 size_t size)
+static LEA_NOINLINE_IF_TIGHT void lea_xor_bytes(uint8_t *out, const uint8_t *a, const uint8_t *b,
+                                                size_t size)
 {
     size_t i = 0;
 

@@ -103,10 +103,9 @@ typedef uint8_t last_blocks[LEA_BATCH_MAX_MESSAGES][LEA_BLOCK_SIZE];
  * Encrypts or decrypts each message's held block into `last`. With one block each, the messages
  * can share a call to the ECB kernel. A message that holds less gets a result that nobody uses.
  */
-static LEA_NOINLINE_IF_32_BIT void crypt_last_blocks(last_blocks last,
-                                                     const struct lea_cbc_batch *batch,
-                                                     const struct lea_block_mode *mode,
-                                                     size_t count)
+static LEA_NOINLINE_IF_TIGHT void crypt_last_blocks(last_blocks last,
+                                                    const struct lea_cbc_batch *batch,
+                                                    const struct lea_block_mode *mode, size_t count)
 {
     if (count == 0)
         return;

@@ -39,7 +39,7 @@ static void encrypt(const struct lea_backend *backend, const struct lea_key *key
 }
 
 /* Finishes a message whose blocks have been through the cipher, at `decrypted`. */
-static LEA_NOINLINE_IF_32_BIT void unchain(const struct lea_lane *lane, const uint8_t *decrypted)
+static LEA_NOINLINE_IF_TIGHT void unchain(const struct lea_lane *lane, const uint8_t *decrypted)
 {
     const uint8_t *in = lane->in;
     uint8_t *out = lane->out;

@@ -64,7 +64,7 @@ void lea_cmac_update(struct lea_cmac *cmac, const struct lea_cmac_key *key, cons
     lea_copy_few(cmac->held, in + head, lea_min(cmac->held_size, LEA_BLOCK_SIZE));
 }
 
-static LEA_NOINLINE_IF_32_BIT void add_mask(uint8_t *out, const uint8_t *block, const uint8_t *mask)
+static LEA_NOINLINE_IF_TIGHT void add_mask(uint8_t *out, const uint8_t *block, const uint8_t *mask)
 {
     lea_xor_block(out, block, mask);
     if (LEA_32_BIT)

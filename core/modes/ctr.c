@@ -37,8 +37,8 @@ static void crypt_blocks(struct lea_ctr *ctr, uint8_t *out, const uint8_t *in, s
 }
 
 /* XORs whole blocks, and wipes each block of keystream as it goes, which spares a call. */
-static LEA_NOINLINE_IF_32_BIT void spend_keystream(uint8_t *out, const uint8_t *in,
-                                                   uint8_t *keystream, size_t size)
+static LEA_NOINLINE_IF_TIGHT void spend_keystream(uint8_t *out, const uint8_t *in,
+                                                  uint8_t *keystream, size_t size)
 {
     for (size_t at = 0; at < size; at += LEA_BLOCK_SIZE) {
         lea_xor_block(out + at, in + at, keystream + at);

@@ -51,8 +51,8 @@ static void crypt_unpooled(struct job *job, const struct lea_backend *backend,
 }
 
 /* Writes the next `size` bytes of counter blocks. */
-static LEA_NOINLINE_IF_32_BIT void count_blocks(uint8_t *blocks, size_t size,
-                                                uint8_t counter[LEA_BLOCK_SIZE], bool carries)
+static LEA_NOINLINE_IF_TIGHT void count_blocks(uint8_t *blocks, size_t size,
+                                               uint8_t counter[LEA_BLOCK_SIZE], bool carries)
 {
     uint32_t count = lea_load_be32(counter + LEA_COUNT_OFFSET);
 
@@ -73,8 +73,8 @@ static LEA_NOINLINE_IF_32_BIT void count_blocks(uint8_t *blocks, size_t size,
         lea_clear_registers();
 }
 
-static LEA_NOINLINE_IF_32_BIT void keep_keystream(struct lea_ctr_message *message,
-                                                  const uint8_t *block)
+static LEA_NOINLINE_IF_TIGHT void keep_keystream(struct lea_ctr_message *message,
+                                                 const uint8_t *block)
 {
     lea_copy_block(message->keystream, block);
     if (LEA_32_BIT)

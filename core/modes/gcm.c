@@ -45,9 +45,9 @@ static void close_aad(struct lea_gcm *gcm, size_t text_size)
  * XORs whole blocks with keystream, and puts their ciphertext at `queued` too. Copying it there
  * afterwards would have to wait for the stores to `out`.
  */
-static LEA_NOINLINE_IF_32_BIT void crypt_and_queue(bool encrypting, uint8_t *out, uint8_t *queued,
-                                                   const uint8_t *in, const uint8_t *keystream,
-                                                   size_t size)
+static LEA_NOINLINE_IF_TIGHT void crypt_and_queue(bool encrypting, uint8_t *out, uint8_t *queued,
+                                                  const uint8_t *in, const uint8_t *keystream,
+                                                  size_t size)
 {
     for (size_t at = 0; at < size; at += LEA_BLOCK_SIZE) {
         if (!encrypting)

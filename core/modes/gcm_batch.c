@@ -3,7 +3,7 @@
 #include "cipher/constant_time.h"
 
 /* A counter that was hashed from an IV is secret. */
-static LEA_NOINLINE_IF_32_BIT void count_on(uint8_t *next, const uint8_t *counter)
+static LEA_NOINLINE_IF_TIGHT void count_on(uint8_t *next, const uint8_t *counter)
 {
     /* In the pieces that were just stored: a wider load would have to wait for them. */
     lea_store_le64(next, lea_load_le64(counter));

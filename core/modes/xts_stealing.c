@@ -26,8 +26,8 @@ static LEA_SPILLS void advance_tweak(uint8_t product[LEA_BLOCK_SIZE],
  * A word at a time, as the serial kernels store: a wider load would have to wait until those stores
  * had reached the cache. The empty assembly keeps the compiler from joining the words.
  */
-static LEA_NOINLINE_IF_32_BIT void mask(uint8_t *out, const uint8_t *in,
-                                        const uint8_t tweak[LEA_BLOCK_SIZE])
+static LEA_NOINLINE_IF_TIGHT void mask(uint8_t *out, const uint8_t *in,
+                                       const uint8_t tweak[LEA_BLOCK_SIZE])
 {
 #pragma GCC unroll 4
     for (size_t at = 0; at < LEA_BLOCK_SIZE; at += sizeof(uint32_t)) {
