@@ -18,7 +18,7 @@ endif()
 # Sets LEA_VECTOR_OPTION to the option that lets the compiler use the processor's vectors, if
 # core/cpu/cpu_vector.c can probe for them.
 function(lea_find_vector_option)
-  # Older compilers accept RISC-V's V, but turn vectors in C into scalar code.
+  # The oldest compilers whose vector code for RISC-V has passed the tests.
   set(first_for_riscv_GNU 14)
   set(first_for_riscv_Clang 19)
   check_symbol_exists(__s390x__ "" LEA_COMPILER_IS_S390X)

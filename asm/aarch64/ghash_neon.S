@@ -217,8 +217,4 @@ END_SUBROUTINE lea_neon_ghash_sums
     bl lea_neon_ghash_sums
 .endm
 
-.macro TIMES_MODULUS from
-    SHIFT_BY_MODULUS \from
-.endm
-
-DEFINE_GHASH neon, 0
+DEFINE_GHASH neon, 0, STORE_POWER, SHIFT_BY_MODULUS

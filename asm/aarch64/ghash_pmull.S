@@ -15,10 +15,6 @@ VECTOR power_2, 18
 .set POWERS, 16
 .set POWER_BYTES, 48
 
-.macro STORE_POWER
-    STORE_HALVES
-.endm
-
 .macro BEGIN_SUMS
     V_ZERO low
     V_ZERO middle
@@ -46,4 +42,4 @@ VECTOR power_2, 18
     pmull product.1q, product.1d, \from\().1d
 .endm
 
-DEFINE_GHASH pmull, 0
+DEFINE_GHASH pmull, 0, STORE_HALVES, TIMES_MODULUS

@@ -31,10 +31,6 @@ VECTOR rotated7, 15
 .set POWERS, 16
 .set POWER_BYTES, 48
 
-.macro STORE_POWER
-    STORE_HALVES
-.endm
-
 .macro BEGIN_SUMS
     mov staged, sp
     mov first_power, powers
@@ -107,8 +103,4 @@ END_SUBROUTINE lea_neon_ghash_sums
     bl lea_neon_ghash_sums
 .endm
 
-.macro TIMES_MODULUS from
-    SHIFT_BY_MODULUS \from
-.endm
-
-DEFINE_GHASH neon, (POWERS * 16)
+DEFINE_GHASH neon, (POWERS * 16), STORE_HALVES, SHIFT_BY_MODULUS

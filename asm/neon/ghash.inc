@@ -6,12 +6,15 @@
 //
 //   POWERS          how many struct lea_ghash_key holds, from H^POWERS down to H
 //   POWER_BYTES     the size of each: 48 or 80
-//   STORE_POWER     writes the power in `sum` at `address`. STORE_HALVES is one way
 //   BEGIN_SUMS      starts a chunk
 //   ADD_PRODUCT     takes `text` times the power at `powers`, and advances that
 //   END_SUMS        leaves the chunk's three sums in `low`, `middle` and `high`
-//   TIMES_MODULUS   sets `product` to its argument's low half times x^63 + x^62 + x^57.
-//                   SHIFT_BY_MODULUS is one way
+//
+// DEFINE_GHASH also takes the names of two macros:
+//
+//   store_power     writes the power in `sum` at `address`, as STORE_HALVES does
+//   times_modulus   sets `product` to its argument's low half times x^63 + x^62 + x^57, as
+//                   SHIFT_BY_MODULUS does
 //
 //     general 0       key: the table of powers
 //     1               digest; in the init, the hash key
@@ -58,20 +61,20 @@ VECTOR sum, 7
 .endm
 
 // Adds the multiple of the modulus that cancels the low half of `from`. `into` is 64 bits higher.
-.macro FOLD from, into
-    TIMES_MODULUS \from
+.macro FOLD from, into, times_modulus
+    \times_modulus \from
     SWAP_HALVES temp, \from
     V_XOR \into, \into, temp
     V_XOR \into, \into, product
 .endm
 
 // Leaves the chunk's result in `sum`.
-.macro REDUCE
+.macro REDUCE times_modulus
     END_SUMS
     V_XOR middle, middle, high
     V_XOR middle, middle, low
-    FOLD low, middle
-    FOLD middle, high
+    FOLD low, middle, \times_modulus
+    FOLD middle, high, \times_modulus
     SWAP_HALVES sum, high
 .endm
 
@@ -86,7 +89,7 @@ VECTOR sum, 7
     V_STORE middle, address
 .endm
 
-// TIMES_MODULUS, without a multiplication. Changes `text`.
+// A `times_modulus` that needs no multiplication. Changes `text`.
 .macro SHIFT_BY_MODULUS from
     XOR_OF_SHIFTS V_SHIFT_LEFT_64, product, \from, 63, 62, 57
     XOR_OF_SHIFTS V_SHIFT_RIGHT_64, text, \from, 1, 2, 7
@@ -107,7 +110,7 @@ VECTOR sum, 7
     V_XOR sum, sum, product
 .endm
 
-.macro DEFINE_GHASH name, scratch
+.macro DEFINE_GHASH name, scratch, store_power, times_modulus
 FUNCTION lea_\name\()_ghash_init, 2, 1, \scratch
     V_ZERO zero
     add powers_end, key, #POWERS * POWER_BYTES
@@ -119,11 +122,11 @@ LOCAL(next_power):
     BEGIN_SUMS
     V_COPY text, sum
     ADD_PRODUCT
-    REDUCE
+    REDUCE \times_modulus
 LOCAL(save):
     sub in, in, #POWER_BYTES
     mov address, in
-    STORE_POWER
+    \store_power
     cmp in, key
     bne LOCAL(next_power)
 END_FUNCTION lea_\name\()_ghash_init
@@ -156,7 +159,7 @@ LOCAL(multiply):
     ADD_PRODUCT
     cmp powers, powers_end
     bne LOCAL(block)
-    REDUCE
+    REDUCE \times_modulus
     cmp blocks, #0
     bgt LOCAL(chunk)
     V_SWAP_BYTES_64 sum, sum

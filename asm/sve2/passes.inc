@@ -15,15 +15,15 @@ SCALABLE spare7, 31
 // Transposes the 4 x 4 words in each 128 bits of four vectors, by way of spare4 to spare7. That
 // costs less than LD4W and ST4W do. With n blocks in a vector, lane 4i + j of a group holds block
 // jn + i.
-.macro TRANSPOSE to0, to1, to2, to3, a, b, c, d
+.macro TRANSPOSE a, b, c, d
     trn1 spare4.s, \a\().s, \b\().s
     trn2 spare5.s, \a\().s, \b\().s
     trn1 spare6.s, \c\().s, \d\().s
     trn2 spare7.s, \c\().s, \d\().s
-    trn1 \to0\().d, spare4.d, spare6.d
-    trn1 \to1\().d, spare5.d, spare7.d
-    trn2 \to2\().d, spare4.d, spare6.d
-    trn2 \to3\().d, spare5.d, spare7.d
+    trn1 \a\().d, spare4.d, spare6.d
+    trn1 \b\().d, spare5.d, spare7.d
+    trn2 \c\().d, spare4.d, spare6.d
+    trn2 \d\().d, spare5.d, spare7.d
 .endm
 
 // Sets the predicates for the group at byte `at` of the pass, and moves `at` on to the next.
@@ -63,14 +63,14 @@ SCALABLE spare7, 31
         LOAD_VECTORS spare0, spare1, spare2, spare3, mask
         XOR_SPARES \g
     .endif
-    TRANSPOSE x\g\()_0, x\g\()_1, x\g\()_2, x\g\()_3, x\g\()_0, x\g\()_1, x\g\()_2, x\g\()_3
+    TRANSPOSE x\g\()_0, x\g\()_1, x\g\()_2, x\g\()_3
 .endm
 
 .macro STORE_GROUP g, is_masked
     .if \is_masked
         LOAD_VECTORS spare0, spare1, spare2, spare3, mask
     .endif
-    TRANSPOSE x\g\()_0, x\g\()_1, x\g\()_2, x\g\()_3, x\g\()_0, x\g\()_1, x\g\()_2, x\g\()_3
+    TRANSPOSE x\g\()_0, x\g\()_1, x\g\()_2, x\g\()_3
     .if \is_masked
         XOR_SPARES \g
     .endif
